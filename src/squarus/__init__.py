@@ -1,0 +1,38 @@
+"""Exact answers about shapes on a square grid.
+
+>>> import squarus as sq
+>>> sq.count(5)
+12
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from squarus.counting.api import count as count
+    from squarus.counting.api import count_unchanged as count_unchanged
+    from squarus.counting.api import counts as counts
+    from squarus.counting.api import symmetry_classes as symmetry_classes
+
+# Each name loads on first use, so that a command starts without the other jobs' imports.
+_HOMES = {
+    "count": "counting.api",
+    "count_unchanged": "counting.api",
+    "counts": "counting.api",
+    "symmetry_classes": "counting.api",
+}
+
+__all__ = sorted(_HOMES)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version(__name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return value

@@ -1,0 +1,82 @@
+"""The `squarus` command: finds the subcommand, and turns failures into short messages."""
+
+import importlib
+import logging
+import os
+import sys
+from typing import Any
+
+import click
+
+from squarus.cli.progress import MessageHandler, terminal_progress
+from squarus.running.progress import watching
+
+COMMANDS = ("count", "list", "key", "same", "unique", "census", "draw", "cut", "maze")
+EXIT_INTERRUPTED = 130
+EXIT_CLOSED_PIPE = 141
+
+
+class Refusal(click.ClickException):
+    """Bad input, or a job that is out of reach."""
+
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    """Loads `squarus.cli.NAME.command` only when NAME is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"squarus.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with watching(terminal_progress):
+                result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
+        except KeyboardInterrupt:
+            click.echo("Stopped.", err=True)
+            ctx.exit(EXIT_INTERRUPTED)
+        except BrokenPipeError:
+            ctx.exit(EXIT_CLOSED_PIPE)
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise Refusal(f"{place}{error.strerror or error}") from error
+        except (ValueError, ArithmeticError, MemoryError, ModuleNotFoundError) as error:
+            raise Refusal(str(error) or "out of memory") from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="squarus")
+def squarus() -> None:
+    """Exact answers about shapes on a square grid.
+
+    \b
+    Examples:
+      squarus count 20
+      squarus list 5
+      squarus cut 6x6
+    """
+
+
+def main() -> None:
+    """Run the command as a process of its own."""
+    sys.set_int_max_str_digits(0)
+    # Nothing here multiplies matrices, and starting OpenBLAS's threads delays every command.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    log = logging.getLogger("squarus")
+    log.addHandler(MessageHandler())
+    log.setLevel(logging.INFO)
+    try:
+        squarus(prog_name="squarus")
+    except SystemExit as ending:
+        if ending.code in (EXIT_INTERRUPTED, EXIT_CLOSED_PIPE):
+            # A normal exit would wait for a thread that is compiling, or flush the closed pipe.
+            os._exit(ending.code)
+        raise

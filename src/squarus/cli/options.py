@@ -1,0 +1,50 @@
+"""Options that mean the same in every command."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from squarus.shapes.kinds import KINDS
+
+
+def choice(*words: str) -> click.Choice[str]:
+    """Return a choice among `words`, typed in any letter case."""
+    return click.Choice(words, case_sensitive=False)
+
+
+def kind_option(default: str | None = "free") -> Callable[[Any], Any]:
+    """Return the `--kind` option."""
+    return click.option(
+        "--kind",
+        type=choice(*KINDS),
+        default=default,
+        show_default=True,
+        help="Which are the same: after any motion, after turning, or only after moving.",
+    )
+
+
+def format_option(*formats: str) -> Callable[[Any], Any]:
+    """Return the `--format` option, passed as `output_format`; it is None when not given."""
+    return click.option(
+        "--format",
+        "output_format",
+        type=choice(*formats),
+        help=f"How to write the result.  [default: {formats[0]}]",
+    )
+
+
+def output_option(extensions: str) -> Callable[[Any], Any]:
+    """Return the `-o` option for a command that writes files with these `extensions`."""
+    return click.option(
+        "-o",
+        "--output",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help=f"Write to this file, in the format of its extension: {extensions}.",
+    )
+
+
+threads_option = click.option(
+    "--threads", type=click.IntRange(min=1), metavar="N", help="Threads to use.  [default: all]"
+)

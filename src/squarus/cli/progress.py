@@ -1,0 +1,73 @@
+"""Progress and messages on standard error."""
+
+import logging
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import timedelta
+from typing import Any
+
+import click
+
+from squarus.running.progress import Report
+
+SECONDS_BEFORE_BAR = 1.5
+SECONDS_BEFORE_LINE = 5.0
+
+
+class MessageHandler(logging.Handler):
+    """Prints the library's messages above any progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(record.getMessage(), file=sys.stderr)
+
+
+class _Display:
+    """A bar on a terminal; elsewhere plain lines, at ever longer intervals."""
+
+    def __init__(self, title: str, cleanup: ExitStack) -> None:
+        self.title = title
+        self.cleanup = cleanup
+        self.on_terminal = sys.stderr.isatty()
+        self.started = time.monotonic()
+        self.next_update = SECONDS_BEFORE_BAR if self.on_terminal else SECONDS_BEFORE_LINE
+        # Time left is measured from the first progress, which leaves out compiling and resuming.
+        self.first: tuple[float, float] | None = None
+        self.bar: Any = None
+
+    def report(self, fraction: float) -> None:
+        elapsed = time.monotonic() - self.started
+        if self.first is None and fraction > 0:
+            self.first = elapsed, fraction
+        if elapsed < self.next_update or self.first is None or fraction <= self.first[1]:
+            return
+        seconds_left = (1 - fraction) * (elapsed - self.first[0]) / (fraction - self.first[1])
+        left = f"about {timedelta(seconds=round(min(max(seconds_left, 1), 1e12)))} left"
+        if self.on_terminal:
+            self._draw(fraction, left)
+            self.next_update = elapsed + 0.1
+        else:
+            click.echo(f"{self.title}: {fraction:.0%}, {left}", err=True)
+            self.next_update = elapsed + min(elapsed, 600)
+
+    def _draw(self, fraction: float, left: str) -> None:
+        if self.bar is None:
+            from rich.console import Console
+            from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+            title = TextColumn("{task.description}", markup=False)
+            columns = title, BarColumn(), TaskProgressColumn(), "{task.fields[left]}"
+            self.bar = Progress(
+                *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+            )
+            self.bar.add_task(self.title, total=1, left=left)
+            self.cleanup.enter_context(self.bar)
+        self.bar.update(self.bar.task_ids[0], completed=fraction, left=left)
+
+
+@contextmanager
+def terminal_progress(title: str) -> Iterator[Report]:
+    """Show the progress of one task, once it has run for long enough to need it."""
+    with ExitStack() as cleanup:
+        yield _Display(title, cleanup).report

@@ -1,0 +1,1 @@
+"""How many polyominoes there are."""

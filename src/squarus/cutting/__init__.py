@@ -1,0 +1,1 @@
+"""Cuts of a board into congruent pieces."""

@@ -1,0 +1,1 @@
+"""The transfer-matrix engine and its boundary codes."""

@@ -1,0 +1,1 @@
+"""Where the arrows of a grid lead."""

@@ -1,0 +1,1 @@
+"""Independent jobs on any executor, with progress and checkpoints."""

@@ -1,0 +1,1 @@
+"""Shapes, the eight motions and the kinds."""
