@@ -1,0 +1,50 @@
+"""The options of a count that may run for long, and the printing of its estimate."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from squarus.cli.options import threads_option
+from squarus.running.runner import Estimate, RunOptions
+from squarus.running.units import format_bytes, format_seconds
+
+_OPTIONS = (
+    threads_option,
+    click.option(
+        "--memory",
+        metavar="SIZE",
+        help="Stay under this much memory, such as 512M or 8G.  [default: what is available]",
+    ),
+    click.option(
+        "--checkpoint",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Save progress here, and resume from it.  [default: in your state folder]",
+    ),
+    click.option("--cluster", metavar="ADDRESS", help="Run on the Dask scheduler at this address."),
+    click.option("--estimate", is_flag=True, help="Print the expected time and memory, and stop."),
+    click.option("--double-check", is_flag=True, help="Count again by an independent route."),
+)
+
+
+def long_run_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options. `command` receives them as `options: RunOptions` and `estimate: bool`."""
+
+    @functools.wraps(command)
+    def gathered(**arguments: Any) -> None:
+        names = RunOptions.__annotations__.keys() & arguments.keys()
+        options = {name: arguments.pop(name) for name in names}
+        command(options=options, **arguments)
+
+    decorated: Callable[..., None] = gathered
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated
+
+
+def print_estimate(estimate: Estimate) -> None:
+    """Print what `--estimate` asked for."""
+    click.echo(f"Time:   {format_seconds(estimate.seconds)}")
+    click.echo(f"Memory: {format_bytes(estimate.memory)}")
