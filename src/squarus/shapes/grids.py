@@ -1,0 +1,78 @@
+"""Everything that can stand for a shape, turned into one thing: a 2-D array of numbers."""
+
+import operator
+from collections.abc import Set
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from squarus.shapes.art import from_art
+from squarus.shapes.keys import decode, looks_like_key
+
+ShapeLike: TypeAlias = ArrayLike | str | Set[tuple[int, int]]
+"""A `Shape`, text art, a key, a 2-D array, nested lists, or a set of (row, column)."""
+
+MOST_CELLS_IN_BOX = 2**30
+
+
+def as_grid(source: ShapeLike) -> NDArray[Any]:
+    """Return `source` as a 2-D array of numbers, with its padding. An array isn't copied."""
+    if isinstance(source, str):
+        return decode(source) if looks_like_key(source) else from_art(source)
+    if isinstance(source, Set):
+        return _from_cells(source)
+    grid = as_numbers(source)
+    if grid.shape == (0,):
+        return grid.reshape(0, 0)
+    if grid.ndim != 2:
+        raise ValueError(f"a grid must have 2 dimensions, not {grid.ndim}")
+    return grid
+
+
+def as_numbers(source: Any) -> NDArray[Any]:
+    """Return `source` as an array of finite numbers, in which a masked cell is empty."""
+    if hasattr(source, "filled"):
+        source = source.filled(0)
+    try:
+        array = np.asarray(source)
+    except ValueError:
+        raise ValueError("the rows of a grid must all have the same length") from None
+    kind = array.dtype.kind
+    if kind not in "biuf" and not (kind == "O" and all(type(cell) is int for cell in array.flat)):
+        raise TypeError(
+            "a shape must be text art, a key, a grid of numbers or a set of (row, column), "
+            f"not this {type(source).__name__}"
+        )
+    if kind == "f" and not np.isfinite(array).all():
+        raise ValueError("a grid can't hold NaN or infinity: replace them first")
+    return array
+
+
+def crop(grid: NDArray[Any]) -> NDArray[Any]:
+    """Return a view of `grid` without its empty border."""
+    rows = grid.any(axis=1).nonzero()[0]
+    if not len(rows):
+        return grid[:0, :0]
+    grid = grid[rows[0] : rows[-1] + 1]
+    columns = grid.any(axis=0).nonzero()[0]
+    return grid[:, columns[0] : columns[-1] + 1]
+
+
+def _from_cells(cells: Set[Any]) -> NDArray[np.bool_]:
+    try:
+        rows = [operator.index(row) for row, _ in cells]
+        columns = [operator.index(column) for _, column in cells]
+    except (TypeError, ValueError):
+        raise TypeError("a set of cells must hold (row, column) pairs of whole numbers") from None
+    if not rows:
+        return np.zeros((0, 0), bool)
+    top, left = min(rows), min(columns)
+    height, width = max(rows) - top + 1, max(columns) - left + 1
+    if height * width > MOST_CELLS_IN_BOX:
+        raise ValueError(
+            f"these cells span {height}x{width}, past the limit of {MOST_CELLS_IN_BOX:,} cells"
+        )
+    grid = np.zeros((height, width), bool)
+    grid[[row - top for row in rows], [column - left for column in columns]] = True
+    return grid

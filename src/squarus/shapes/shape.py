@@ -1,0 +1,94 @@
+"""`Shape`: a set of cells, wherever it lies."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from squarus.shapes.art import to_art
+from squarus.shapes.canonical import canonical_key
+from squarus.shapes.grids import ShapeLike, as_grid, crop
+from squarus.shapes.keys import decode, encode
+from squarus.shapes.kinds import Kind, SymmetryClass
+from squarus.shapes.motions import MOTIONS, Motion, symmetry_class
+
+
+class Shape:
+    """An immutable shape. Two are equal when one is a translation of the other.
+
+    It is made from text art, a key, a 2-D array, nested lists or a set of (row, column), and may
+    be disconnected or empty. With `colors` it keeps the cells' values, which must then match too.
+
+    >>> shape = Shape("##./.##")
+    >>> shape.key(), len(shape), shape.symmetry
+    ('2x3-cc', 4, 'half-turn')
+    """
+
+    __slots__ = ("_array", "_fixed_key")
+
+    def __init__(self, source: ShapeLike, colors: bool = False) -> None:
+        self._fixed_key = encode(crop(as_grid(source)), colors)
+        self._array: NDArray[Any] | None = None
+
+    @classmethod
+    def _from_valid_key(cls, key: str) -> "Shape":
+        """Wrap a key that this library wrote, without checking or decoding it."""
+        shape = cls.__new__(cls)
+        shape._fixed_key = key
+        shape._array = None
+        return shape
+
+    @property
+    def array(self) -> NDArray[Any]:
+        """The bounding box, read-only: booleans, or numbers if the shape has colors."""
+        if self._array is None:
+            array = decode(self._fixed_key)
+            array.flags.writeable = False
+            self._array = array
+        return self._array
+
+    @property
+    def cells(self) -> frozenset[tuple[int, int]]:
+        """The filled cells as (row, column), counted from the corner of the bounding box."""
+        rows, columns = self.array.nonzero()
+        return frozenset(zip(rows.tolist(), columns.tolist(), strict=True))
+
+    @property
+    def has_colors(self) -> bool:
+        """Whether the cells carry values."""
+        return self._fixed_key.count("-") == 2
+
+    @property
+    def symmetries(self) -> tuple[Motion, ...]:
+        """The motions that map the shape onto itself."""
+        box = self.array
+        return tuple(motion for motion in MOTIONS if np.array_equal(motion.move(box), box))
+
+    @property
+    def symmetry(self) -> SymmetryClass:
+        """The name of the shape's symmetry class."""
+        return symmetry_class(self.symmetries)
+
+    def key(self, kind: Kind = "free") -> str:
+        """Return the string that this shape shares with exactly the same shapes of this `kind`."""
+        if kind == "fixed":
+            return self._fixed_key
+        return canonical_key(self.array, kind, self.has_colors)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.array, dtype, copy=copy)
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self.array))
+
+    def __eq__(self, other: object) -> bool:
+        return self._fixed_key == other._fixed_key if isinstance(other, Shape) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._fixed_key)
+
+    def __str__(self) -> str:
+        return to_art(self.array, self.has_colors)
+
+    def __repr__(self) -> str:
+        return f"Shape({self._fixed_key!r}{', colors=True' * self.has_colors})"
