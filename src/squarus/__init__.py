@@ -13,9 +13,13 @@ if TYPE_CHECKING:
     from squarus.counting.api import count_unchanged as count_unchanged
     from squarus.counting.api import counts as counts
     from squarus.counting.api import symmetry_classes as symmetry_classes
+    from squarus.shapes.motions import Motion as Motion
+    from squarus.shapes.shape import Shape as Shape
 
 # Each name loads on first use, so that a command starts without the other jobs' imports.
 _HOMES = {
+    "Motion": "shapes.motions",
+    "Shape": "shapes.shape",
     "count": "counting.api",
     "count_unchanged": "counting.api",
     "counts": "counting.api",
