@@ -8,12 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from squarus.shapes.art import from_art
-from squarus.shapes.keys import decode, looks_like_key
+from squarus.shapes.keys import MOST_CELLS_IN_BOX, decode, looks_like_key
 
 ShapeLike: TypeAlias = ArrayLike | str | Set[tuple[int, int]]
 """A `Shape`, text art, a key, a 2-D array, nested lists, or a set of (row, column)."""
-
-MOST_CELLS_IN_BOX = 2**30
 
 
 def as_grid(source: ShapeLike) -> NDArray[Any]:

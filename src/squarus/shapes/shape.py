@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from squarus.shapes.art import to_art
 from squarus.shapes.canonical import canonical_key
 from squarus.shapes.grids import ShapeLike, as_grid, crop
-from squarus.shapes.keys import decode, encode
+from squarus.shapes.keys import decode_valid, encode
 from squarus.shapes.kinds import Kind, SymmetryClass
 from squarus.shapes.motions import MOTIONS, Motion, symmetry_class
 
@@ -42,7 +42,7 @@ class Shape:
     def array(self) -> NDArray[Any]:
         """The bounding box, read-only: booleans, or numbers if the shape has colors."""
         if self._array is None:
-            array = decode(self._fixed_key)
+            array = decode_valid(self._fixed_key)
             array.flags.writeable = False
             self._array = array
         return self._array
