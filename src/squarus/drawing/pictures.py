@@ -1,0 +1,38 @@
+"""Figures and sheets as SVG text or as picture files."""
+
+from pathlib import Path
+
+from squarus.drawing.figure import Figure, Sheet
+from squarus.drawing.layout import lay_out
+from squarus.formats.files import replacing
+
+PICTURE_EXTENSIONS = (".svg", ".png")
+
+
+def is_picture(path: Path | None) -> bool:
+    """Return whether `path` names a file that `save_picture` writes."""
+    return path is not None and path.suffix.lower() in PICTURE_EXTENSIONS
+
+
+def svg_text(drawing: Figure | Sheet) -> str:
+    """Return `drawing` as an SVG document."""
+    from squarus.drawing.to_svg import render_svg
+
+    return render_svg(lay_out(_as_sheet(drawing)))
+
+
+def save_picture(drawing: Figure | Sheet, path: Path) -> None:
+    """Write `drawing` as SVG or PNG, by the extension. A failure leaves `path` as it was."""
+    if not is_picture(path):
+        raise ValueError(f"{path}: a picture's name must end in .svg or .png")
+    with replacing(path) as draft:
+        if path.suffix.lower() == ".svg":
+            draft.write_text(svg_text(drawing), encoding="utf-8")
+        else:
+            from squarus.drawing.to_png import render_image
+
+            render_image(lay_out(_as_sheet(drawing))).save(draft, "PNG")
+
+
+def _as_sheet(drawing: Figure | Sheet) -> Sheet:
+    return drawing if isinstance(drawing, Sheet) else Sheet([drawing])

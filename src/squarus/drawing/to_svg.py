@@ -1,0 +1,82 @@
+"""A scene as SVG."""
+
+import base64
+import html
+import io
+from collections.abc import Iterable
+
+import svg
+
+from squarus.drawing.colors import INK, PAPER
+from squarus.drawing.scene import Bitmap, Boxes, Item, Rules, Scene, Text, Trail
+
+FONTS = "Helvetica, Arial, sans-serif"
+
+
+def render_svg(scene: Scene, description: str = "") -> str:
+    """Return an SVG document, which carries `description` in its `desc` element."""
+    elements: list[svg.Element] = [svg.Desc(text=_escaped(description))] if description else []
+    elements.append(svg.Rect(width=scene.width, height=scene.height, fill=PAPER))
+    elements += map(_element, scene.items)
+    box = svg.ViewBoxSpec(0, 0, scene.width, scene.height)
+    return f"{svg.SVG(width=scene.width, height=scene.height, viewBox=box, elements=elements)}\n"
+
+
+def _element(item: Item) -> svg.Element:
+    match item:
+        case Boxes(corners, color):
+            outlines = (f"M{x} {y}H{right}V{low}H{x}z" for x, y, right, low in corners.tolist())
+            return _path(outlines, fill=_escaped(color))
+        case Rules(ends, color, width):
+            lines = (f"M{x} {y}L{right} {low}" for x, y, right, low in ends.tolist())
+            path = _path(lines, fill="none")
+            path.stroke, path.stroke_width, path.stroke_linecap = color, width, "square"
+            return path
+        case Trail(points, color, width, filled):
+            steps = ["M", "L".join(f"{x:.2f} {y:.2f}" for x, y in points)]
+            if filled:
+                return _path([*steps, "z"], fill=_escaped(color))
+            path = _path(steps, fill="none")
+            path.stroke, path.stroke_width = _escaped(color), round(width, 2)
+            path.stroke_linecap = path.stroke_linejoin = "round"
+            return path
+        case Text(words, x, y, size, centered):
+            return svg.Text(
+                text=_escaped(words),
+                x=x,
+                y=y,
+                fill=INK,
+                font_family=FONTS,
+                font_size=size,
+                text_anchor="middle" if centered else "start",
+            )
+        case Bitmap():
+            return _image(item)
+
+
+def _path(steps: Iterable[str], fill: str) -> svg.Path:
+    # One string is many times faster than an object for every step.
+    return svg.Path(extra={"d": "".join(steps)}, fill=fill)
+
+
+def _image(bitmap: Bitmap) -> svg.Image:
+    from squarus.drawing.to_png import bitmap_image
+
+    png = io.BytesIO()
+    bitmap_image(bitmap).save(png, "PNG")
+    rows, columns = bitmap.indices.shape
+    return svg.Image(
+        href=f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}",
+        x=bitmap.left,
+        y=bitmap.top,
+        width=columns * bitmap.cell_size,
+        height=rows * bitmap.cell_size,
+        style="image-rendering:pixelated",
+    )
+
+
+def _escaped(words: str) -> str:
+    """Keep text as text: XML has no way to write most control characters."""
+    if not words.isprintable():
+        words = "".join(letter if letter.isprintable() else " " for letter in words)
+    return html.escape(words)

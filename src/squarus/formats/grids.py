@@ -1,0 +1,77 @@
+"""What every reader returns: grids, each with a name that says where it was found."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, get_args
+
+from numpy.typing import NDArray
+
+Grid = NDArray[Any]
+Line = tuple[int, str]
+Tones = Literal["auto", "two", "all"]
+
+TONES: tuple[Tones, ...] = get_args(Tones)
+MAX_CELLS = 150_000_000
+# A picture's color 0xRRGGBB is the value PICTURE_COLOR + 0xRRGGBB, so that black is not 0.
+PICTURE_COLOR = 1 << 24
+
+
+class NamedGrid(NamedTuple):
+    """A 2-D array in which 0 is empty, and where it came from, as in `a.json:test[0].input`."""
+
+    name: str
+    array: Grid
+
+
+@dataclass(frozen=True, eq=False)
+class Grids:
+    """The grids of one source. `arrays` is a list, or one 3-D array if the file holds a stack.
+
+    `place(index)` says where in the source a grid is. Names are made only when asked for.
+    """
+
+    source: str
+    arrays: Sequence[Grid] | Grid
+    place: Callable[[int], str]
+
+    def name(self, index: int) -> str:
+        """Return the source's name, and the grid's place in it if there are several."""
+        return self.source if len(self) == 1 else f"{self.source}:{self.place(index)}"
+
+    def __len__(self) -> int:
+        return len(self.arrays)
+
+    def __getitem__(self, index: int) -> NamedGrid:
+        index = range(len(self))[index]
+        return NamedGrid(self.name(index), self.arrays[index])
+
+    def __iter__(self) -> Iterator[NamedGrid]:
+        return (NamedGrid(self.name(index), array) for index, array in enumerate(self.arrays))
+
+
+class Allowance:
+    """Counts the cells that one file unpacks to, before memory is taken for them."""
+
+    def __init__(self) -> None:
+        self.cells = 0
+
+    def take(self, rows: int, columns: int) -> None:
+        """Count a grid, or refuse it."""
+        self.cells += max(rows, 1) * max(columns, 1)
+        if self.cells > MAX_CELLS:
+            raise ValueError(f"this would unpack to more than {MAX_CELLS:,} cells")
+
+
+@contextmanager
+def at_line(number: int) -> Iterator[None]:
+    """Make a ValueError name its line."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"line {number}: {error}") from None
+
+
+def has_colors(grid: Grid) -> bool:
+    """Tell whether `grid` holds anything but 0 and 1."""
+    return grid.dtype != bool and bool(((grid != 0) & (grid != 1)).any())

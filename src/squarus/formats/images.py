@@ -1,0 +1,88 @@
+"""Picture files as grids, in which the background is 0."""
+
+import io
+import warnings
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+
+from squarus.formats.grids import MAX_CELLS, PICTURE_COLOR, Allowance, Grid, Tones
+from squarus.formats.record import RECORD_NAME, unpack_record
+from squarus.formats.tones import Pixels, border, color_numbers, is_smooth, split_in_two
+from squarus.shapes.grids import as_numbers
+
+# Pillow knows more, but hands some of them to other programs.
+FORMATS = ("PNG", "PPM", "GIF", "BMP", "JPEG", "TIFF", "WEBP")
+_BLACK_AND_WHITE = {True: (0, 255), False: (0xFF000000, 0xFFFFFFFF)}  # As gray, and as RGBA.
+
+
+def parse_image(data: bytes, tones: Tones) -> list[tuple[str, Grid]]:
+    """Return each frame of a picture."""
+    allowance = Allowance()
+    frames = []
+    with warnings.catch_warnings(action="ignore"):  # Pillow's warning of size is below our limit.
+        try:
+            with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+                for frame in [image] if image.format == "MPO" else ImageSequence.Iterator(image):
+                    allowance.take(frame.height, frame.width)
+                    frames.append(ImageOps.exif_transpose(frame))
+        except UnidentifiedImageError:
+            raise ValueError(f"not text, .npy or a picture in {', '.join(FORMATS)}") from None
+        except Image.DecompressionBombError:
+            raise ValueError(f"this would unpack to more than {MAX_CELLS:,} cells") from None
+        except (OSError, SyntaxError, EOFError, TypeError, LookupError) as error:
+            raise ValueError(f"the picture is damaged: {error}") from None
+    return [(f"frame {index}", _to_grid(frame, tones)) for index, frame in enumerate(frames)]
+
+
+def _to_grid(image: Image.Image, tones: Tones) -> Grid:
+    if RECORD_NAME in image.info:
+        grid = unpack_record(str(image.info[RECORD_NAME]), image.tobytes())
+        if grid is not None:
+            return grid
+    pixels = _pixels(image)
+    if tones == "two" or (tones == "auto" and image.mode != "1" and is_smooth(pixels)):
+        return split_in_two(pixels)
+    numbers = color_numbers(pixels)
+    colors, uses = np.unique(border(numbers), return_counts=True)
+    commonest = colors[uses == uses.max()]
+    is_gray = pixels.shape[2] == 1
+    # A tie goes to transparent, and then to the lightest.
+    background = commonest[-1] if is_gray or commonest[0] else commonest[0]
+    filled: Grid = numbers != background
+    if not is_gray:
+        filled &= numbers != 0
+    ink = numbers.flat[filled.argmax()]
+    if ink in _BLACK_AND_WHITE[is_gray] and not (filled & (numbers != ink)).any():
+        return filled
+    if is_gray and (background == 0 or numbers.dtype != np.uint8):
+        return _labels(numbers, background)
+    if is_gray:
+        red_green_blue = numbers * np.uint32(0x010101)
+    else:
+        red_green_blue = pixels.view(">u4")[..., 0] >> 8
+    values: Grid = (red_green_blue + PICTURE_COLOR) * filled
+    return values
+
+
+def _pixels(image: Image.Image) -> Pixels:
+    """Return one channel for opaque grays, or else RGBA in which all transparent pixels are 0."""
+    if image.mode == "F" or image.mode.startswith("I"):
+        return as_numbers(image)[..., None]
+    if image.mode in ("1", "L") and not image.has_transparency_data:
+        return np.asarray(image.convert("L"))[..., None]
+    pixels = np.array(image.convert("RGBA"))
+    red, green, blue, alpha = np.moveaxis(pixels, 2, 0)
+    if image.has_transparency_data and alpha.min() < 255:
+        color_numbers(pixels)[alpha == 0] = 0
+    elif np.array_equal(red, green) and np.array_equal(red, blue):
+        return red[..., None].copy()
+    return pixels
+
+
+def _labels(levels: Grid, background: Any) -> Grid:
+    """Return a mask's own numbers. If 0 is a label, it trades places with the background."""
+    if background == 0:
+        return levels
+    return np.where(levels == background, 0, np.where(levels == 0, background, levels))

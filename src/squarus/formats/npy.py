@@ -1,0 +1,34 @@
+"""NumPy's `.npy` files, which are never unpickled."""
+
+import io
+import math
+import tokenize
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy_format
+from numpy.typing import NDArray
+
+
+def is_npy(data: bytes) -> bool:
+    """Return whether `data` starts as a `.npy` file does."""
+    return data.startswith(npy_format.MAGIC_PREFIX)
+
+
+def parse_npy(data: bytes) -> NDArray[Any]:
+    """Return the array of numbers in a `.npy` file, as a read-only view of `data`."""
+    file = io.BytesIO(data)
+    try:
+        if npy_format.read_magic(file) == (1, 0):
+            shape, by_columns, dtype = npy_format.read_array_header_1_0(file)
+        else:
+            shape, by_columns, dtype = npy_format.read_array_header_2_0(file)
+    except (ValueError, TypeError, SyntaxError, tokenize.TokenError):
+        raise ValueError("the .npy header is damaged") from None
+    if dtype.kind not in "biuf":
+        raise ValueError(f"the array must hold numbers or Booleans, not {dtype.name}")
+    if min(shape, default=0) < 0 or math.prod(shape) * dtype.itemsize > len(data) - file.tell():
+        raise ValueError(f"the file is too short for its array of shape {shape}")
+    array = np.frombuffer(data, dtype, math.prod(shape), file.tell())
+    array = array.reshape(shape, order="F" if by_columns else "C")
+    return array.astype(dtype.newbyteorder("="), copy=False)

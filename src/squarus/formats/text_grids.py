@@ -1,0 +1,149 @@
+"""Plain text: blocks of art, keys or separated cells between blank lines, and Life's `.cells`."""
+
+import itertools
+import re
+import textwrap
+from collections.abc import Iterator
+from string import ascii_uppercase
+
+import numpy as np
+
+from squarus.formats.grids import Allowance, Grid, Line, at_line
+from squarus.formats.tables import is_cell, is_spaced_numbers, parse_table, separator_in
+from squarus.shapes.art import EMPTY, FILLED, from_art
+from squarus.shapes.keys import decode, looks_like_key
+
+_ART = re.compile(rf"[{re.escape(FILLED + EMPTY)}0-9/\s]*")
+_LETTERS = re.compile(r"[A-Z.]+")
+_LETTER_VALUES = bytes.maketrans(f".{ascii_uppercase}".encode(), bytes(range(27)))
+_WORD = re.compile(r"[^\W\d_]{3}")
+_SHORT_NAME = re.compile(r"(?:#+ )?[^\W\d_][\w ]*:?|[0-9]+[:)]")
+_BETWEEN_KEYS = re.compile(r'[\s,;"]+')
+_TAB_BETWEEN_CELLS = re.compile(r"\S *\t[ \t]*\S")
+
+
+def parse_cells(text: str) -> Iterator[tuple[str, Grid]]:
+    """Yield the one pattern of a `.cells` file, in which a blank line is an empty row."""
+    lines = [line for line in enumerate(text.split("\n"), 1) if line[1].lstrip()[:1] != "!"]
+    if any(line.strip() for _, line in lines):
+        yield "", parse_art(lines, Allowance())
+
+
+def parse_blocks(text: str, separator: str | None = None) -> Iterator[tuple[str, Grid]]:
+    """Yield each grid with its first line. `separator` is for blocks that show none.
+
+    >>> [(place, grid.tolist()) for place, grid in parse_blocks("Bar\\n##\\n\\n1,0\\n1,2")]
+    [('line 2', [[1, 1]]), ('line 4', [[1, 0], [1, 2]])]
+    """
+    allowance = Allowance()
+    # Among cells that tabs separate, a line of tabs is an empty row.
+    blanks = " " if "\t" in text and _TAB_BETWEEN_CELLS.search(text) else None
+    numbered = enumerate(text.split("\n"), 1)
+    groups = itertools.groupby(numbered, lambda line: bool(line[1].strip(blanks)))
+    blocks = [list(lines) for has_text, lines in groups if has_text]
+    all_letters = all(_LETTERS.fullmatch(line.strip()) for lines in blocks for _, line in lines)
+    found = False
+    for block in blocks:
+        titles = 0 if all_letters and _is_lettered(block) else _count_titles(block)
+        lines = block[titles:]
+        if not lines:
+            continue
+        found = True
+        if _starts_with_key(lines[0][1]):
+            yield from _parse_keys(lines)
+        else:
+            header = block[titles - 1][1] if titles else ""
+            yield f"line {lines[0][0]}", _parse_grid(lines, separator, header, allowance)
+    if blocks and not found:
+        number, line = blocks[0][0]
+        raise ValueError(f"line {number}: {line[:40]!r} is not text art, a key or a row of numbers")
+
+
+def parse_art(lines: list[Line], allowance: Allowance) -> Grid:
+    """Return the grid that `lines` draw, in marks, digits or capital letters."""
+    text = "\n".join(line for _, line in lines)
+    rows = re.split("[\n/]", text)
+    with at_line(lines[0][0]):
+        allowance.take(len(rows), max(map(len, rows)))
+    if _is_lettered(lines):
+        width = max(len(row.strip()) for row in rows)
+        cells = "".join(row.strip().ljust(width, ".") for row in rows).encode()
+        return np.frombuffer(bytearray(cells.translate(_LETTER_VALUES)), np.uint8).reshape(
+            -1, width
+        )
+    try:
+        return from_art(text, lines[0][0])
+    except ValueError:
+        for number, line in lines:  # Comments may have left gaps in the numbering.
+            from_art(line, number)
+        raise
+
+
+def _parse_grid(lines: list[Line], separator: str | None, header: str, cells: Allowance) -> Grid:
+    text = "\n".join(line.rstrip() for _, line in lines)
+    separator = separator_in(textwrap.dedent(text) if "\t" in text else text) or separator
+    if _states_size(lines):
+        lines = lines[1:]
+    if is_spaced_numbers(lines) and (" " in lines[0][1].strip() or not separator):
+        if all(separator not in line for _, line in lines) if separator else True:
+            return parse_table(lines, None, header, cells)
+    if separator:
+        return parse_table(lines, separator, header, cells)
+    return parse_art(lines, cells)
+
+
+def _states_size(lines: list[Line]) -> bool:
+    """Tell whether the first line gives the rows and columns of the rest, as in a contest."""
+    size = lines[0][1].split()
+    if len(size) != 2 or len(lines) < 2:
+        return False
+    cells = lines[1][1].split()
+    width = len(cells) if len(cells) != 1 else len(cells[0])
+    return len(cells) != 2 and sorted(size) == sorted([str(len(lines) - 1), str(width)])
+
+
+def _is_lettered(lines: list[Line]) -> bool:
+    """Tell whether capital letters name the pieces of a grid here, rather than spell words."""
+    if not all(_LETTERS.fullmatch(line.strip()) for _, line in lines):
+        return False
+    rows = [line.strip() for _, line in lines]
+    letters = set("".join(rows)) - {"."}
+    is_rectangle = len(set(map(len, rows))) == 1
+    is_titled_art = "".join(rows[1:]).strip(".") and _ART.fullmatch("".join(rows[1:]))
+    return bool(letters - set(FILLED)) and (is_rectangle or len(letters) == 1) and not is_titled_art
+
+
+def _count_titles(block: list[Line]) -> int:
+    for count, (_, line) in enumerate(block):
+        rest = block[count:]
+        if not _is_title(line.strip()) or (len(rest) > 1 and _is_lettered(rest)):
+            return count
+    return len(block)
+
+
+def _is_title(line: str) -> bool:
+    """Tell words from a row of cells, even from one with a slip in it."""
+    if _ART.fullmatch(line) or _starts_with_key(line):
+        return False
+    fields = [field.strip(' "') for field in line.split(separator_in(line))]
+    fields = [field for field in fields if field]
+    words = [field for field in fields if not is_cell(field)]
+    if separator_in(line) and 2 * len(words) <= len(fields):
+        return False
+    return any(_WORD.search(word) for word in words) or (
+        bool(words) and all(_SHORT_NAME.fullmatch(word) for word in words)
+    )
+
+
+def _starts_with_key(line: str) -> bool:
+    return looks_like_key(_BETWEEN_KEYS.split(line.lstrip(' \t"'), 1)[0])
+
+
+def _parse_keys(lines: list[Line]) -> Iterator[tuple[str, Grid]]:
+    """Yield the keys that start each line. What follows them, such as a count, is a comment."""
+    for number, line in lines:
+        words = [word for word in _BETWEEN_KEYS.split(line) if word]
+        keys = words if all(map(looks_like_key, words)) else words[:1]
+        with at_line(number):
+            grids = [decode(key) for key in keys]
+        yield from ((f"line {number}", grid) for grid in grids)

@@ -1,0 +1,93 @@
+"""Telling flat colors from smooth ones, and splitting a smooth picture into two tones.
+
+Pictures here are arrays of (row, column, channel): one channel of gray, or red, green, blue, alpha.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[Any]
+
+SAMPLED_PIXELS = 500_000
+NOISE = 12  # Of 255: how far a blend may stray from the colors on its two sides.
+LEAST_CONTRAST = 32  # Gray levels closer than this are the labels of a mask, not shades.
+
+
+def border(pixels: Pixels) -> Pixels:
+    """Return the outermost pixels, each once."""
+    if min(pixels.shape[:2]) <= 2:
+        return pixels.reshape(-1, *pixels.shape[2:])
+    return np.concatenate([pixels[0], pixels[-1], pixels[1:-1, 0], pixels[1:-1, -1]])
+
+
+def color_numbers(pixels: Pixels) -> Pixels:
+    """Return one number for each pixel: its gray level, or 0xAABBGGRR."""
+    return (pixels if pixels.shape[-1] == 1 else pixels.view("<u4"))[..., 0]
+
+
+def is_smooth(pixels: Pixels) -> bool:
+    """Tell a photograph or an anti-aliased drawing from flat colors.
+
+    A pixel is a blend if it differs from two opposite neighbors and lies between them. In a smooth
+    picture at least two colors, and a quarter of all, appear mainly as blends.
+    """
+    rows, columns = pixels.shape[:2]
+    step = max(1, rows * columns // SAMPLED_PIXELS)
+    chosen = np.arange(step // 2, rows, step)[:, None]
+    above, middle, below = (
+        pixels[np.clip(chosen[:, 0] + down, 0, rows - 1)] for down in (-1, 0, 1)
+    )
+    if not middle.size or float(middle.max()) - float(middle.min()) < LEAST_CONTRAST:
+        return False
+    blends = _is_blend(above, middle, below)
+    blends[:, 1:-1] |= _is_blend(middle[:, :-2], middle[:, 1:-1], middle[:, 2:])
+    numbers = color_numbers(middle)
+    colors, uses = np.unique(numbers, return_counts=True)
+    blended, uses_as_blend = np.unique(numbers[blends], return_counts=True)
+    mainly_blends = np.count_nonzero(2 * uses_as_blend >= uses[np.searchsorted(colors, blended)])
+    return bool(mainly_blends >= max(2, len(colors) / 4))
+
+
+def _is_blend(before: Pixels, middle: Pixels, after: Pixels) -> NDArray[np.bool_]:
+    numbers = color_numbers(middle)
+    blends: NDArray[np.bool_] = (numbers != color_numbers(before)) & (
+        numbers != color_numbers(after)
+    )
+    one, own, other = (side[blends].astype(np.float32) for side in (before, middle, after))
+    span = other - one
+    along = ((own - one) * span).sum(1) / np.maximum((span * span).sum(1), 1e-9)
+    nearest = one + np.clip(along, 0, 1)[:, None] * span
+    blends[blends.copy()] = (np.abs(own - nearest) <= NOISE).all(1)
+    return blends
+
+
+def split_in_two(pixels: Pixels) -> NDArray[np.bool_]:
+    """Return the pixels that stand out from the border's color, by Otsu's threshold."""
+    contrast = _contrast(pixels)
+    step = max(1, len(contrast) * len(contrast[0]) // (8 * SAMPLED_PIXELS))
+    counts = np.bincount(contrast[::step].ravel(), minlength=256).astype(float)
+    below = counts.cumsum()
+    sums = (counts * np.arange(256)).cumsum()
+    spread = (sums[-1] * below - sums * below[-1]) ** 2 / np.maximum(below * (below[-1] - below), 1)
+    best = np.flatnonzero(spread == spread.max())
+    return contrast > int(best[0] + best[-1]) // 2
+
+
+def _contrast(pixels: Pixels) -> NDArray[np.uint8]:
+    """Return how far each pixel is from the background, from 0 to 255."""
+    background = np.quantile(border(pixels), 0.5, axis=0, method="higher")
+    if pixels.dtype != np.uint8:
+        distance = np.abs(pixels[..., 0] - np.float32(background[0]))
+        return (distance * (255 / (distance.max() or 1))).astype(np.uint8)
+    has_alpha = len(background) == 4
+    if has_alpha and background[3] == 0:
+        return pixels[..., 3]
+    contrast = np.zeros(pixels.shape[:2], np.uint8)
+    for channel, level in enumerate(background[:3]):
+        plane = pixels[..., channel]
+        np.maximum(contrast, np.maximum(plane, level) - np.minimum(plane, level), out=contrast)
+    if has_alpha:
+        contrast = (contrast * pixels[..., 3].astype(np.uint16) // 255).astype(np.uint8)
+    return contrast

@@ -1,0 +1,148 @@
+"""Grids as text, and as files of any format but a picture."""
+
+import itertools
+import json
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from squarus.formats.files import replacing
+from squarus.formats.grids import Allowance, Grid, has_colors
+from squarus.formats.rle import format_rle
+from squarus.shapes.art import to_art
+from squarus.shapes.grids import crop
+from squarus.shapes.keys import encode
+from squarus.shapes.kinds import check_choice
+
+TEXT_FORMATS = ("art", "key", "json", "rle")
+FORMAT_OF_EXTENSION = {
+    ".txt": "art",
+    ".key": "key",
+    ".keys": "key",
+    ".json": "json",
+    ".jsonl": "json",
+    ".rle": "rle",
+    ".csv": "csv",
+    ".npy": "npy",
+}
+GAP = 3
+
+
+def _art(grid: Grid) -> str:
+    return to_art(grid, has_colors(grid)) if grid.size else "."
+
+
+def _key(grid: Grid) -> str:
+    return encode(crop(grid), has_colors(grid))
+
+
+def _rows(grid: Grid) -> list[list[float]]:
+    rows: list[list[float]] = (grid.view(np.uint8) if grid.dtype == bool else grid).tolist()
+    return rows
+
+
+def _json(grid: Grid) -> str:
+    return json.dumps(_rows(grid) or [[]], separators=(",", ":"))
+
+
+def _csv(grid: Grid) -> str:
+    return "\n".join(",".join(map(str, row)) for row in _rows(grid)) if grid.size else "0"
+
+
+# Each format's text for one grid, and what stands between two of them.
+_WRITERS: dict[str, tuple[Callable[[Grid], str], str]] = {
+    "art": (_art, "\n"),
+    "key": (_key, ""),
+    "json": (_json, ""),
+    "rle": (format_rle, "\n"),
+    "csv": (_csv, "\n"),
+}
+
+
+def format_grids(grids: Iterable[Grid], text_format: str = "art", width: int = 0) -> Iterator[str]:
+    """Yield the text of `grids` lazily, in pieces that end in a line break.
+
+    A key is that of the grid as it lies. Given the `width` of a terminal, art goes side by side.
+
+    >>> bars = [np.ones((1, 2), bool), np.ones((2, 1), bool)]
+    >>> print(*format_grids(bars, width=80), sep="", end="")
+    ##   #
+         #
+    """
+    write, between = _WRITERS[check_choice("format", text_format, _WRITERS)]
+    blocks: Iterable[str] = map(write, grids)
+    if text_format == "art" and width:
+        blocks = side_by_side(blocks, width)
+    for index, block in enumerate(blocks):
+        yield f"{between if index else ''}{block}\n"
+
+
+def side_by_side(blocks: Iterable[str], width: int) -> Iterator[str]:
+    """Join blocks of text into bands of at most `width` characters, with no final line break."""
+    band: list[list[str]] = []
+    used = 0
+    for block in blocks:
+        lines = block.split("\n")
+        length = max(map(len, lines))
+        if band and used + length > width:
+            yield _join_band(band)
+            band, used = [], 0
+        band.append([line.ljust(length + GAP) for line in lines])
+        used += length + GAP
+    if band:
+        yield _join_band(band)
+
+
+def _join_band(band: list[list[str]]) -> str:
+    height = max(map(len, band))
+    columns = [lines + [" " * len(lines[0])] * (height - len(lines)) for lines in band]
+    return "\n".join("".join(parts).rstrip() for parts in zip(*columns, strict=True))
+
+
+def format_of(path: Path, asked: str | None = None) -> str:
+    """Return the format for `path`: the one `asked` for, or else that of its extension."""
+    implied = FORMAT_OF_EXTENSION.get(path.suffix.lower())
+    if asked and implied not in (None, "art", asked):
+        raise ValueError(f"{path}: its extension means {implied}, not {asked}")
+    if chosen := asked or implied:
+        return chosen
+    known = ", ".join([*FORMAT_OF_EXTENSION, ".svg", ".png"])
+    raise ValueError(f"{path}: the extension must be one of {known}")
+
+
+def save_grids(grids: Iterable[Grid], path: Path, text_format: str | None = None) -> None:
+    """Write `grids` in the format of the extension. A failure leaves `path` as it was."""
+    chosen = format_of(path, text_format)
+    with replacing(path) as draft, draft.open("wb") as file:
+        if chosen == "npy":
+            np.save(file, _stacked(list(grids)), allow_pickle=False)
+            return
+        pieces = format_grids(grids, chosen)
+        if path.suffix.lower() == ".json":
+            pieces = as_json_document(pieces)
+        file.writelines(piece.encode() for piece in pieces)
+
+
+def as_json_document(lines: Iterator[str]) -> Iterator[str]:
+    """Turn JSON Lines into one document: the value if there is only one, or else a list."""
+    first = list(itertools.islice(lines, 2))
+    if len(first) == 1:
+        yield first[0]
+        return
+    yield "["
+    for index, line in enumerate(itertools.chain(first, lines)):
+        yield f"{',' if index else ''}\n{line.rstrip()}"
+    yield "\n]\n"
+
+
+def _stacked(grids: list[Grid]) -> Grid:
+    """Return the one grid, or all of them in the top left corners of one 3-D array."""
+    if len(grids) == 1:
+        return grids[0]
+    rows, columns = (max((grid.shape[axis] for grid in grids), default=0) for axis in (0, 1))
+    Allowance().take(len(grids) * rows, columns)
+    stack = np.zeros((len(grids), rows, columns), np.result_type(bool, *{g.dtype for g in grids}))
+    for layer, grid in zip(stack, grids, strict=True):
+        layer[: grid.shape[0], : grid.shape[1]] = grid
+    return stack
