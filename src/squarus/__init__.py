@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from squarus.counting.api import count_unchanged as count_unchanged
     from squarus.counting.api import counts as counts
     from squarus.counting.api import symmetry_classes as symmetry_classes
+    from squarus.drawing.api import draw as draw
+    from squarus.drawing.api import save as save
+    from squarus.formats.reading import read_grid as read_grid
+    from squarus.formats.reading import read_grids as read_grids
+    from squarus.formats.reading import read_shapes as read_shapes
     from squarus.shapes.motions import Motion as Motion
     from squarus.shapes.shape import Shape as Shape
 
@@ -23,6 +28,11 @@ _HOMES = {
     "count": "counting.api",
     "count_unchanged": "counting.api",
     "counts": "counting.api",
+    "draw": "drawing.api",
+    "read_grid": "formats.reading",
+    "read_grids": "formats.reading",
+    "read_shapes": "formats.reading",
+    "save": "drawing.api",
     "symmetry_classes": "counting.api",
 }
 

@@ -1,8 +1,10 @@
 """What can be drawn: a grid of outlined, colored pieces, and a sheet of such grids."""
 
 import itertools
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 
 from squarus.drawing.colors import DIGIT_PALETTE, INK, PALETTE, distinct_colors
 from squarus.formats.grids import PICTURE_COLOR, has_colors
+from squarus.shapes.grids import crop
 
 MAX_FIGURES = 5_000
 
@@ -33,7 +36,8 @@ class Figure:
 
     `fills` gives each cell's color, and defaults to `pieces`: 0 is empty, and `n` is the `n`-th
     color of `palette`, which repeats. `framed` draws the empty cells and the grid's edge too.
-    Outlines are left out when the cells are too small to show them.
+    Outlines are left out when the cells are too small to show them. If `recorded`, a picture of
+    this figure alone carries `pieces`, to be read back.
     """
 
     pieces: NDArray[Any]
@@ -42,6 +46,7 @@ class Figure:
     caption: str = ""
     marks: Sequence[Mark] = ()
     framed: bool = False
+    recorded: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,24 +62,45 @@ class Sheet:
     columns: int | None = None
     cell_size: int | None = None
 
+    def svg(self) -> str:
+        """Return the picture as an SVG document."""
+        from squarus.drawing.pictures import svg_text
+
+        return svg_text(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the picture as SVG or PNG, by the extension."""
+        from squarus.drawing.pictures import save_picture
+
+        save_picture(self, Path(path))
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+    def __repr__(self) -> str:
+        return f"<Sheet of {len(self.figures)}>"
+
 
 def grid_figure(grid: NDArray[Any], caption: str = "") -> Figure:
     """Return the figure of a shape, or of a grid whose values are colors.
 
     A grid with an empty border, such as an ARC input, is framed.
     """
-    framed = not grid.size or not all(edge.any() for edge in (*grid[[0, -1]], *grid.T[[0, -1]]))
+    framed = crop(grid).shape != grid.shape
+    return Figure(grid, *_coloring(grid), caption, framed=framed, recorded=True)
+
+
+def _coloring(grid: NDArray[Any]) -> tuple[NDArray[Any], Sequence[str]]:
     if not has_colors(grid):
-        return Figure(grid, grid.astype(bool, copy=False), caption=caption, framed=framed)
-    if grid.dtype.kind in "iu" and grid.min() >= 0 and grid.max() <= len(DIGIT_PALETTE):
-        return Figure(grid, None, DIGIT_PALETTE, caption, framed=framed)
-    values = np.unique(grid[grid != 0])
-    fills = np.where(grid != 0, np.searchsorted(values, grid) + 1, 0)
-    if values.dtype.kind in "iu" and PICTURE_COLOR <= values[0] <= values[-1] < 2 * PICTURE_COLOR:
-        palette = tuple(f"#{value - PICTURE_COLOR:06x}" for value in values.tolist())
-    else:
-        palette = distinct_colors(min(len(values), 255))
-    return Figure(grid, fills, palette, caption, framed=framed)
+        return grid.astype(bool, copy=False), PALETTE
+    filled = grid != 0
+    values = np.unique(grid[filled])
+    if np.isin(values, range(1, len(DIGIT_PALETTE) + 1)).all():
+        return grid.astype(np.uint8), DIGIT_PALETTE
+    fills = (np.searchsorted(values, grid) + 1) * filled
+    if PICTURE_COLOR <= int(values[0]) <= int(values[-1]) < 2 * PICTURE_COLOR:
+        return fills, [f"#{int(value) - PICTURE_COLOR:06x}" for value in values]
+    return fills, distinct_colors(min(len(values), 255))
 
 
 def sheet_of(figures: Iterable[Figure], title: str = "", hint: str = "draw fewer") -> Sheet:

@@ -12,7 +12,7 @@ from squarus.drawing.scene import Bitmap, Boxes, Item, Rules, Trail
 
 SMALLEST_OUTLINED_CELL = 4
 SMALLEST_RULED_CELL = 8
-CELL_LINE = "#1f293340"
+CELL_LINE_OPACITY = 0.2
 CELL_LINE_WIDTH = 0.5
 
 
@@ -21,7 +21,7 @@ def paint(figure: Figure, left: int, top: int, cell_size: int) -> Iterator[Item]
     corner = np.array([left, top, left, top])
     shades = _shades(figure)
     rows, columns = shades.shape
-    if cell_size < SMALLEST_OUTLINED_CELL:
+    if cell_size < SMALLEST_OUTLINED_CELL and shades.size:
         yield Bitmap(shades, [PAPER, *figure.palette], left, top, cell_size)
     else:
         row, start, stop, shade = _runs(shades)
@@ -31,7 +31,7 @@ def paint(figure: Figure, left: int, top: int, cell_size: int) -> Iterator[Item]
         if cell_size >= SMALLEST_RULED_CELL:
             ruled = np.ones_like(shades, bool) if figure.framed else shades != 0
             inner = _lines(ruled[1:] & ruled[:-1], ruled[:, 1:] & ruled[:, :-1], first=1)
-            yield Rules(inner * cell_size + corner, CELL_LINE, CELL_LINE_WIDTH)
+            yield Rules(inner * cell_size + corner, INK, CELL_LINE_WIDTH, CELL_LINE_OPACITY)
     if figure.framed:
         frame = np.array([[0, 0, 1, 0], [0, 1, 1, 1], [0, 0, 0, 1], [1, 0, 1, 1]])
         yield Rules(frame * [columns, rows, columns, rows] * cell_size + corner, FAINT, 1)

@@ -5,6 +5,8 @@ from pathlib import Path
 from squarus.drawing.figure import Figure, Sheet
 from squarus.drawing.layout import lay_out
 from squarus.formats.files import replacing
+from squarus.formats.grids import Grid
+from squarus.formats.record import add_to_svg
 
 PICTURE_EXTENSIONS = (".svg", ".png")
 
@@ -18,7 +20,9 @@ def svg_text(drawing: Figure | Sheet) -> str:
     """Return `drawing` as an SVG document."""
     from squarus.drawing.to_svg import render_svg
 
-    return render_svg(lay_out(_as_sheet(drawing)))
+    sheet = _as_sheet(drawing)
+    document, grid = render_svg(lay_out(sheet)), _recorded_grid(sheet)
+    return document if grid is None else add_to_svg(document, grid)
 
 
 def save_picture(drawing: Figure | Sheet, path: Path) -> None:
@@ -29,10 +33,17 @@ def save_picture(drawing: Figure | Sheet, path: Path) -> None:
         if path.suffix.lower() == ".svg":
             draft.write_text(svg_text(drawing), encoding="utf-8")
         else:
-            from squarus.drawing.to_png import render_image
+            from squarus.drawing.to_png import write_png
 
-            render_image(lay_out(_as_sheet(drawing))).save(draft, "PNG")
+            sheet = _as_sheet(drawing)
+            with draft.open("wb") as file:
+                write_png(lay_out(sheet), file, _recorded_grid(sheet))
 
 
 def _as_sheet(drawing: Figure | Sheet) -> Sheet:
     return drawing if isinstance(drawing, Sheet) else Sheet([drawing])
+
+
+def _recorded_grid(sheet: Sheet) -> Grid | None:
+    figures = sheet.figures
+    return figures[0].pieces if len(figures) == 1 and figures[0].recorded else None

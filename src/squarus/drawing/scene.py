@@ -20,6 +20,7 @@ class Rules(NamedTuple):
     ends: NDArray[np.int64]
     color: str
     width: float
+    opacity: float = 1
 
 
 class Trail(NamedTuple):

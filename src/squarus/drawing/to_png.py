@@ -1,49 +1,39 @@
 """A scene as pixels."""
 
+import unicodedata
 from functools import cache
+from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont, PngImagePlugin
 
 from squarus.drawing.colors import INK, PAPER
-from squarus.drawing.scene import Bitmap, Boxes, Rules, Scene, Text, Trail
+from squarus.drawing.scene import Bitmap, Boxes, Item, Rules, Scene, Text, Trail
+from squarus.formats.grids import Grid
+from squarus.formats.record import RECORD_NAME, pack_record
+
+POINTS_PER_INCH = 96  # As in SVG, so that both files print at one size.
+ROOMY = 4_000_000  # Pixels. Below this, a finer picture costs little.
+
+# Pillow's own font, the only one that every machine has, covers little more than ASCII.
+_NEAREST_LETTERS = str.maketrans("×−–—·", "x----") | dict.fromkeys(range(0x300, 0x370))
 
 
-def render_image(scene: Scene) -> Image.Image:
-    scale = 2 if scene.width * scene.height < 16_000_000 else 1
-    image = Image.new("RGB", (scene.width * scale, scene.height * scale), PAPER)
-    pen = ImageDraw.Draw(image, "RGBA")
-    for item in scene.items:
-        match item:
-            case Boxes(corners, color):
-                for box in (corners * scale - [0, 0, 1, 1]).tolist():
-                    pen.rectangle(box, color)
-            case Rules(ends, color, width):
-                pixels = max(1, round(width * scale))
-                before, after = pixels // 2, (pixels - 1) // 2
-                for box in (ends * scale + [-before, -before, after, after]).tolist():
-                    pen.rectangle(box, color)
-            case Trail(points, color, width, filled):
-                path = [(x * scale, y * scale) for x, y in points]
-                if filled:
-                    pen.polygon(path, color)
-                else:
-                    pen.line(path, color, max(1, round(width * scale)), "curve")
-            case Text(words, x, y, size, centered):
-                pen.text(
-                    (x * scale, y * scale),
-                    words,
-                    INK,
-                    _font(size * scale),
-                    "ms" if centered else "ls",
-                )
-            case Bitmap(indices, _, left, top, cell_size):
-                extent = indices.shape[1] * cell_size * scale, indices.shape[0] * cell_size * scale
-                image.paste(
-                    bitmap_image(item).resize(extent, Image.Resampling.NEAREST),
-                    (left * scale, top * scale),
-                )
-    return image
+def write_png(scene: Scene, file: BinaryIO, grid: Grid | None = None) -> None:
+    """Write `scene`, with a record of `grid` if there is one."""
+    area = scene.width * scene.height
+    scale = 4 if 16 * area <= ROOMY else 2 if area <= 4 * ROOMY else 1
+    if area * scale**2 <= 2 * ROOMY and any(isinstance(item, Trail) for item in scene.items):
+        image = _render(scene, 2 * scale).reduce(2)  # Pillow doesn't smooth slanted lines.
+    else:
+        image = _render(scene, scale)
+    notes = PngImagePlugin.PngInfo()
+    if grid is not None:
+        notes.add_text(RECORD_NAME, pack_record(grid, image.tobytes()))
+    effort = 6 if area < ROOMY else 2
+    image.save(
+        file, "PNG", pnginfo=notes, dpi=(POINTS_PER_INCH * scale,) * 2, compress_level=effort
+    )
 
 
 def bitmap_image(bitmap: Bitmap) -> Image.Image:
@@ -54,6 +44,44 @@ def bitmap_image(bitmap: Bitmap) -> Image.Image:
     image = Image.fromarray(bitmap.indices.astype(np.uint8, copy=False))
     image.putpalette(colors.tobytes())
     return image
+
+
+def _render(scene: Scene, scale: int) -> Image.Image:
+    image = Image.new("RGB", (scene.width * scale, scene.height * scale), PAPER)
+    pen = ImageDraw.Draw(image, "RGBA")
+    for item in scene.items:
+        _draw(item, image, pen, scale)
+    return image
+
+
+def _draw(item: Item, image: Image.Image, pen: ImageDraw.ImageDraw, scale: int) -> None:
+    match item:
+        case Boxes(corners, color):
+            for box in (corners * scale - [0, 0, 1, 1]).tolist():
+                pen.rectangle(box, color)
+        case Rules(ends, color, width, opacity):
+            ink = (*ImageColor.getrgb(color)[:3], round(255 * opacity))
+            pixels = max(1, round(width * scale))
+            before, after = pixels // 2, (pixels - 1) // 2
+            for box in (ends * scale + [-before, -before, after, after]).tolist():
+                pen.rectangle(box, ink)
+        case Trail(points, color, width, filled):
+            path = [(x * scale, y * scale) for x, y in points]
+            if filled:
+                pen.polygon(path, color)
+                return
+            pen.line(path, color, max(1, round(width * scale)))
+            radius = (width * scale - 1) / 2
+            for x, y in path if radius >= 1 else ():
+                pen.ellipse((x - radius, y - radius, x + radius, y + radius), color)
+        case Text(words, x, y, size, centered):
+            plain = unicodedata.normalize("NFKD", " ".join(words.split()))
+            font, anchor = _font(size * scale), "ms" if centered else "ls"
+            pen.text((x * scale, y * scale), plain.translate(_NEAREST_LETTERS), INK, font, anchor)
+        case Bitmap(indices, _, left, top, cell_size):
+            rows, columns = (side * cell_size * scale for side in indices.shape)
+            cells = bitmap_image(item).resize((columns, rows), Image.Resampling.NEAREST)
+            image.paste(cells, (left * scale, top * scale))
 
 
 @cache

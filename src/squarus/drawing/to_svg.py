@@ -13,10 +13,9 @@ from squarus.drawing.scene import Bitmap, Boxes, Item, Rules, Scene, Text, Trail
 FONTS = "Helvetica, Arial, sans-serif"
 
 
-def render_svg(scene: Scene, description: str = "") -> str:
-    """Return an SVG document, which carries `description` in its `desc` element."""
-    elements: list[svg.Element] = [svg.Desc(text=_escaped(description))] if description else []
-    elements.append(svg.Rect(width=scene.width, height=scene.height, fill=PAPER))
+def render_svg(scene: Scene) -> str:
+    """Return an SVG document."""
+    elements: list[svg.Element] = [svg.Rect(width=scene.width, height=scene.height, fill=PAPER)]
     elements += map(_element, scene.items)
     box = svg.ViewBoxSpec(0, 0, scene.width, scene.height)
     return f"{svg.SVG(width=scene.width, height=scene.height, viewBox=box, elements=elements)}\n"
@@ -27,10 +26,11 @@ def _element(item: Item) -> svg.Element:
         case Boxes(corners, color):
             outlines = (f"M{x} {y}H{right}V{low}H{x}z" for x, y, right, low in corners.tolist())
             return _path(outlines, fill=_escaped(color))
-        case Rules(ends, color, width):
+        case Rules(ends, color, width, opacity):
             lines = (f"M{x} {y}L{right} {low}" for x, y, right, low in ends.tolist())
             path = _path(lines, fill="none")
             path.stroke, path.stroke_width, path.stroke_linecap = color, width, "square"
+            path.stroke_opacity = opacity if opacity < 1 else None
             return path
         case Trail(points, color, width, filled):
             steps = ["M", "L".join(f"{x:.2f} {y:.2f}" for x, y in points)]

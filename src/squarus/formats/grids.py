@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from numpy.typing import NDArray
 
+from squarus.shapes import keys
+
 Grid = NDArray[Any]
 Line = tuple[int, str]
 Tones = Literal["auto", "two", "all"]
@@ -61,6 +63,12 @@ class Allowance:
         self.cells += max(rows, 1) * max(columns, 1)
         if self.cells > MAX_CELLS:
             raise ValueError(f"this would unpack to more than {MAX_CELLS:,} cells")
+
+    def decode(self, key: str) -> Grid:
+        """Return the grid of a key, and count it."""
+        grid = keys.decode(key, MAX_CELLS)
+        self.take(*grid.shape)
+        return grid
 
 
 @contextmanager

@@ -58,11 +58,8 @@ def _to_grid(image: Image.Image, tones: Tones) -> Grid:
         return filled
     if is_gray and (background == 0 or numbers.dtype != np.uint8):
         return _labels(numbers, background)
-    if is_gray:
-        red_green_blue = numbers * np.uint32(0x010101)
-    else:
-        red_green_blue = pixels.view(">u4")[..., 0] >> 8
-    values: Grid = (red_green_blue + PICTURE_COLOR) * filled
+    rgb = numbers * np.uint32(0x010101) if is_gray else pixels.view(">u4")[..., 0] >> 8
+    values: Grid = (rgb + PICTURE_COLOR) * filled
     return values
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from squarus.formats.grids import Allowance, Grid
 from squarus.formats.text_grids import parse_art
 from squarus.shapes.grids import as_numbers
-from squarus.shapes.keys import decode, looks_like_key
+from squarus.shapes.keys import looks_like_key
 
 Steps = tuple[str | int, ...]
 
@@ -59,7 +59,7 @@ def _grids_in(value: Any, steps: Steps, allowance: Allowance) -> Iterator[tuple[
     if isinstance(value, dict):
         if isinstance(value.get("key"), str) and looks_like_key(value["key"]):
             # The other fields describe this shape, and their lists of places aren't grids.
-            yield steps, _from_key(value["key"], steps)
+            yield steps, _from_key(value["key"], steps, allowance)
         else:
             for name, member in value.items():
                 yield from _grids_in(member, (*steps, name), allowance)
@@ -71,15 +71,15 @@ def _grids_in(value: Any, steps: Steps, allowance: Allowance) -> Iterator[tuple[
             yield steps, _from_art_rows(value, steps, allowance)
         elif isinstance(first, str) and looks_like_key(first):
             for index, key in enumerate(value):
-                yield (*steps, index), _from_key(str(key), (*steps, index))
+                yield (*steps, index), _from_key(str(key), (*steps, index), allowance)
         else:
             for index, member in enumerate(value):
                 yield from _grids_in(member, (*steps, index), allowance)
 
 
-def _from_key(key: str, steps: Steps) -> Grid:
+def _from_key(key: str, steps: Steps, allowance: Allowance) -> Grid:
     try:
-        return decode(key)
+        return allowance.decode(key)
     except ValueError as error:
         raise _BadGridError(steps, str(error)) from None
 

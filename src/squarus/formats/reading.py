@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from squarus.formats.files import decode, read_bytes
-from squarus.formats.grids import TONES, Grid, Grids, Tones
+from squarus.formats.grids import TONES, Allowance, Grid, Grids, Tones
 from squarus.formats.json_grids import parse_json
 from squarus.formats.npy import is_npy, parse_npy
 from squarus.formats.record import parse_svg
 from squarus.formats.rle import looks_like_rle, parse_rle
 from squarus.formats.text_grids import parse_blocks, parse_cells
-from squarus.shapes.grids import as_grid, as_numbers
+from squarus.shapes.art import from_art
+from squarus.shapes.grids import as_numbers
 from squarus.shapes.keys import looks_like_key
 from squarus.shapes.kinds import check_choice
 from squarus.shapes.shape import Shape
@@ -37,7 +38,11 @@ def read_grids(source: Source, tones: Tones = "auto") -> Grids:
     """
     check_choice("tones", tones, TONES)
     if isinstance(source, str) and _is_shape_itself(source):
-        return Grids(source, [as_grid(source)], str)
+        return Grids(
+            source,
+            [Allowance().decode(source) if looks_like_key(source) else from_art(source)],
+            str,
+        )
     name = "standard input" if source == "-" else os.fspath(source)
     data = read_bytes(source)
     try:
@@ -101,4 +106,4 @@ def _parse(data: bytes, extension: str, tones: Tones) -> Iterable[tuple[str, Gri
         return parse_cells(text)
     if extension == ".rle" or looks_like_rle(text):
         return parse_rle(text)
-    return parse_blocks(text, {".csv": ",", ".tsv": "\t"}.get(extension))
+    return parse_blocks(text, extension in (".csv", ".tsv"))

@@ -11,7 +11,7 @@ import numpy as np
 from squarus.formats.grids import Allowance, Grid, Line, at_line
 from squarus.formats.tables import is_cell, is_spaced_numbers, parse_table, separator_in
 from squarus.shapes.art import EMPTY, FILLED, from_art
-from squarus.shapes.keys import decode, looks_like_key
+from squarus.shapes.keys import looks_like_key
 
 _ART = re.compile(rf"[{re.escape(FILLED + EMPTY)}0-9/\s]*")
 _LETTERS = re.compile(r"[A-Z.]+")
@@ -29,8 +29,8 @@ def parse_cells(text: str) -> Iterator[tuple[str, Grid]]:
         yield "", parse_art(lines, Allowance())
 
 
-def parse_blocks(text: str, separator: str | None = None) -> Iterator[tuple[str, Grid]]:
-    """Yield each grid with its first line. `separator` is for blocks that show none.
+def parse_blocks(text: str, is_table: bool = False) -> Iterator[tuple[str, Grid]]:
+    """Yield each grid with its first line. If `is_table`, a line of digits is one number.
 
     >>> [(place, grid.tolist()) for place, grid in parse_blocks("Bar\\n##\\n\\n1,0\\n1,2")]
     [('line 2', [[1, 1]]), ('line 4', [[1, 0], [1, 2]])]
@@ -50,10 +50,10 @@ def parse_blocks(text: str, separator: str | None = None) -> Iterator[tuple[str,
             continue
         found = True
         if _starts_with_key(lines[0][1]):
-            yield from _parse_keys(lines)
+            yield from _parse_keys(lines, allowance)
         else:
             header = block[titles - 1][1] if titles else ""
-            yield f"line {lines[0][0]}", _parse_grid(lines, separator, header, allowance)
+            yield f"line {lines[0][0]}", _parse_grid(lines, is_table, header, allowance)
     if blocks and not found:
         number, line = blocks[0][0]
         raise ValueError(f"line {number}: {line[:40]!r} is not text art, a key or a row of numbers")
@@ -79,16 +79,14 @@ def parse_art(lines: list[Line], allowance: Allowance) -> Grid:
         raise
 
 
-def _parse_grid(lines: list[Line], separator: str | None, header: str, cells: Allowance) -> Grid:
+def _parse_grid(lines: list[Line], is_table: bool, header: str, cells: Allowance) -> Grid:
     text = "\n".join(line.rstrip() for _, line in lines)
-    separator = separator_in(textwrap.dedent(text) if "\t" in text else text) or separator
     if _states_size(lines):
         lines = lines[1:]
-    if is_spaced_numbers(lines) and (" " in lines[0][1].strip() or not separator):
-        if all(separator not in line for _, line in lines) if separator else True:
-            return parse_table(lines, None, header, cells)
-    if separator:
+    if separator := separator_in(textwrap.dedent(text) if "\t" in text else text):
         return parse_table(lines, separator, header, cells)
+    if is_spaced_numbers(lines) or (is_table and all(is_cell(line) for _, line in lines)):
+        return parse_table(lines, None, header, cells)
     return parse_art(lines, cells)
 
 
@@ -139,11 +137,11 @@ def _starts_with_key(line: str) -> bool:
     return looks_like_key(_BETWEEN_KEYS.split(line.lstrip(' \t"'), 1)[0])
 
 
-def _parse_keys(lines: list[Line]) -> Iterator[tuple[str, Grid]]:
+def _parse_keys(lines: list[Line], allowance: Allowance) -> Iterator[tuple[str, Grid]]:
     """Yield the keys that start each line. What follows them, such as a count, is a comment."""
     for number, line in lines:
         words = [word for word in _BETWEEN_KEYS.split(line) if word]
         keys = words if all(map(looks_like_key, words)) else words[:1]
         with at_line(number):
-            grids = [decode(key) for key in keys]
+            grids = [allowance.decode(key) for key in keys]
         yield from ((f"line {number}", grid) for grid in grids)

@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -76,6 +78,11 @@ def format_grids(grids: Iterable[Grid], text_format: str = "art", width: int = 0
         blocks = side_by_side(blocks, width)
     for index, block in enumerate(blocks):
         yield f"{between if index else ''}{block}\n"
+
+
+def terminal_width() -> int:
+    """Return the width of standard output, or 0 if it is a file or a pipe."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 0
 
 
 def side_by_side(blocks: Iterable[str], width: int) -> Iterator[str]:

@@ -1,0 +1,70 @@
+"""`squarus draw`: show shapes, or convert them to another format."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from squarus.cli.options import format_option, output_option
+from squarus.cli.tones import tones_option
+from squarus.drawing.api import draw
+from squarus.drawing.pictures import is_picture
+from squarus.formats.grids import Grids, Tones
+from squarus.formats.reading import read_grids
+from squarus.formats.writing import TEXT_FORMATS, format_grids, save_grids, terminal_width
+
+
+@click.command("draw")
+@click.argument("sources", metavar="KEY_OR_FILE...", nargs=-1, required=True)
+@format_option(*TEXT_FORMATS)
+@output_option(".svg, .png, .txt, .keys, .json, .jsonl, .rle, .csv or .npy")
+@click.option("--colors/--no-colors", default=True, help="Keep the cells' values.  [default: keep]")
+@tones_option
+@click.option("--title", default="", help="Words above a picture.")
+@click.option("--names", is_flag=True, help="In a picture, say where each shape came from.")
+@click.option(
+    "--columns", type=click.IntRange(min=1), metavar="N", help="Shapes in a picture's row."
+)
+@click.option(
+    "--cell-size", type=click.IntRange(min=1), metavar="N", help="A picture's points to a cell."
+)
+def command(
+    sources: tuple[str, ...],
+    output_format: str | None,
+    output: Path | None,
+    colors: bool,
+    tones: Tones,
+    title: str,
+    names: bool,
+    columns: int | None,
+    cell_size: int | None,
+) -> None:
+    """Draw shapes as text art or as a picture, or convert them.
+
+    \b
+    Examples:
+      squarus draw 2x3-cc
+      squarus draw task.json --names -o task.svg
+      squarus draw glider.cells --format rle
+    """
+    if is_picture(output) and output_format:
+        raise ValueError(f"{output} is a picture; leave out --format")
+    if not is_picture(output) and (title or names or columns or cell_size):
+        raise ValueError("--title, --names, --columns and --cell-size need -o FILE.svg or FILE.png")
+    files = [read_grids(source, tones) for source in sources]
+    grids = (grid if colors else grid != 0 for file in files for grid in file.arrays)
+    if output is None:
+        sys.stdout.writelines(format_grids(grids, output_format or "art", terminal_width()))
+    elif is_picture(output):
+        draw(grids, _captions(files) if names else None, title, columns, cell_size).save(output)
+    else:
+        save_grids(grids, output, output_format)
+
+
+def _captions(files: list[Grids]) -> Iterator[str]:
+    """Yield each grid's name, without what all of them share."""
+    for file in files:
+        for index in range(len(file)):
+            source = [Path(file.source).name] if len(files) > 1 or len(file) == 1 else []
+            yield "\n".join(source + ([file.place(index)] if len(file) > 1 else []))
