@@ -48,3 +48,5 @@ def print_estimate(estimate: Estimate) -> None:
     """Print what `--estimate` asked for."""
     click.echo(f"Time:   {format_seconds(estimate.seconds)}")
     click.echo(f"Memory: {format_bytes(estimate.memory)}")
+    if not estimate.fits:
+        click.echo("That is more memory than it may use here, so it would be refused.", err=True)

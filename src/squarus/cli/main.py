@@ -1,9 +1,11 @@
 """The `squarus` command: finds the subcommand, and turns failures into short messages."""
 
+import gc
 import importlib
 import logging
 import os
 import sys
+import threading
 from typing import Any
 
 import click
@@ -65,6 +67,11 @@ def squarus() -> None:
     """
 
 
+def _is_any_thread_working() -> bool:
+    others = set(threading.enumerate()) - {threading.current_thread()}
+    return any(not thread.daemon for thread in others)
+
+
 def main() -> None:
     """Run the command as a process of its own."""
     sys.set_int_max_str_digits(0)
@@ -76,7 +83,10 @@ def main() -> None:
     try:
         squarus(prog_name="squarus")
     except SystemExit as ending:
-        if ending.code in (EXIT_INTERRUPTED, EXIT_CLOSED_PIPE):
-            # A normal exit would wait for a thread that is compiling, or flush the closed pipe.
+        # A normal exit would flush the closed pipe, or wait for a stopped job that is compiling.
+        stopped = ending.code in (EXIT_INTERRUPTED, EXIT_CLOSED_PIPE)
+        if isinstance(ending.code, int) and (stopped or _is_any_thread_working()):
             os._exit(ending.code)
+        # Spares the exit a last collection of Numba's many objects.
+        gc.freeze()
         raise

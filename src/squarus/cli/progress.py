@@ -14,6 +14,7 @@ from squarus.running.progress import Report
 
 SECONDS_BEFORE_BAR = 1.5
 SECONDS_BEFORE_LINE = 5.0
+LONGEST_SECONDS_BETWEEN_LINES = 600.0
 
 
 class MessageHandler(logging.Handler):
@@ -40,16 +41,21 @@ class _Display:
         elapsed = time.monotonic() - self.started
         if self.first is None and fraction > 0:
             self.first = elapsed, fraction
-        if elapsed < self.next_update or self.first is None or fraction <= self.first[1]:
+        if elapsed < self.next_update:
             return
-        seconds_left = (1 - fraction) * (elapsed - self.first[0]) / (fraction - self.first[1])
-        left = f"about {timedelta(seconds=round(min(max(seconds_left, 1), 1e12)))} left"
+        left = self._time_left(fraction, elapsed)
         if self.on_terminal:
             self._draw(fraction, left)
             self.next_update = elapsed + 0.1
-        else:
-            click.echo(f"{self.title}: {fraction:.0%}, {left}", err=True)
-            self.next_update = elapsed + min(elapsed, 600)
+        elif left:
+            click.echo(f"{self.title}: {int(100 * fraction)}%, {left}", err=True)
+            self.next_update = elapsed + min(elapsed, LONGEST_SECONDS_BETWEEN_LINES)
+
+    def _time_left(self, fraction: float, elapsed: float) -> str:
+        if self.first is None or fraction <= self.first[1]:
+            return ""
+        seconds = (1 - fraction) * (elapsed - self.first[0]) / (fraction - self.first[1])
+        return f"about {timedelta(seconds=round(min(max(seconds, 1), 1e12)))} left"
 
     def _draw(self, fraction: float, left: str) -> None:
         if self.bar is None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
-from numpy.typing import NDArray
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
-Snapshot = Mapping[str, NDArray[Any]]
+Snapshot = Mapping[str, "NDArray[Any]"]
+Results = dict[str, list[int]]
 
 
 class Context(Protocol):
@@ -14,13 +16,13 @@ class Context(Protocol):
 
     @property
     def threads(self) -> int:
-        """How many threads the job may use."""
+        """How many threads the job may use. It stays the same while the job runs."""
 
     def report(self, fraction: float) -> None:
         """Tell how far the job is. Call it several times a second: it raises to stop the job."""
 
     def restore(self) -> Snapshot | None:
-        """Return what an earlier run of this job saved, if anything."""
+        """Return what an earlier run saved, if anything: new arrays, to use without copying."""
 
     def save(self, snapshot: Callable[[], Snapshot]) -> None:
         """Offer a point to resume from. `snapshot` is called only when a save is due."""

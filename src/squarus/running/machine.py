@@ -1,19 +1,86 @@
-"""What this process may use."""
+"""What this process may use, within any limits that a container or a batch system sets."""
 
+import functools
+import math
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
 from squarus.shapes.kinds import check_positive
+
+MEMBERSHIPS = Path("/proc/self/cgroup")
+GROUPS = Path("/sys/fs/cgroup")
+# For versions 2 and 1 of control groups: the limit, the usage, and the prefix in memory.stat.
+_MEMORY_FILES = (
+    ("memory.max", "memory.current", ""),
+    ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+)
+_QUOTA_FILES = (("cpu.max",), ("cpu.cfs_quota_us", "cpu.cfs_period_us"))
+
+
+def _control_groups(controller: str) -> Iterator[Path]:
+    """Yield the folders of this process's control groups, and of all that contain them."""
+    with suppress(OSError):
+        for line in MEMBERSHIPS.read_text().splitlines():
+            _, controllers, name = line.split(":", 2)
+            if not controllers or controller in controllers.split(","):
+                group = Path(name.lstrip("/"))
+                yield from (GROUPS / controllers / part for part in (group, *group.parents))
+
+
+@functools.cache
+def _core_quotas() -> list[int]:
+    quotas = []
+    for folder in _control_groups("cpu"):
+        for names in _QUOTA_FILES:
+            # A missing file, "max" and -1 all mean no limit.
+            with suppress(OSError, ValueError):
+                words = [word for name in names for word in (folder / name).read_text().split()]
+                quota, period = map(int, words)
+                if quota > 0:
+                    quotas.append(math.ceil(quota / period))
+    return quotas
+
+
+def _room_in_groups() -> Iterator[int]:
+    for folder in _control_groups("memory"):
+        for limit_file, usage_file, prefix in _MEMORY_FILES:
+            with suppress(OSError, ValueError):
+                room = int((folder / limit_file).read_text())
+                room -= int((folder / usage_file).read_text())
+                # Cached files count as used, but the kernel gives them up on demand.
+                with suppress(OSError):
+                    for line in (folder / "memory.stat").read_text().splitlines():
+                        if line.startswith((f"{prefix}active_file ", f"{prefix}inactive_file ")):
+                            room += int(line.split()[1])
+                yield room
 
 
 def thread_count(threads: int | None = None) -> int:
     """Return `threads`, checked, or by default the cores that this process may use."""
     if threads is not None:
         return check_positive("threads", threads)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([cores or 1, *_core_quotas()])
 
 
 def available_memory() -> int:
     """Return the bytes that this process can still take."""
     import psutil
 
-    return int(psutil.virtual_memory().available)
+    rooms = [psutil.virtual_memory().available, *_room_in_groups()]
+    if sys.platform == "linux":
+        process = psutil.Process()
+        address_space, _ = process.rlimit(psutil.RLIMIT_AS)
+        if address_space != psutil.RLIM_INFINITY:
+            rooms.append(address_space - process.memory_info().vms)
+    return max(int(min(rooms)), 0)
+
+
+def resident_memory() -> int:
+    """Return the bytes that this process holds now."""
+    import psutil
+
+    return int(psutil.Process().memory_info().rss)

@@ -1,18 +1,24 @@
-"""Runs a list of jobs."""
+"""Runs a list of jobs, or says what running it would take."""
 
-import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+import logging
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from squarus.running.jobs import Job, Snapshot
-from squarus.running.progress import task
+from squarus.running.jobs import Job, Results, Snapshot
+from squarus.running.schedule import simulate
 from squarus.running.settings import LIBRARY_BYTES, RunOptions, Settings
-from squarus.running.units import format_bytes
+from squarus.running.units import format_bytes, format_seconds
 
 __all__ = ["Estimate", "RunOptions", "Settings", "cross_check", "estimate", "run_jobs"]
 
 INLINE_SECONDS = 0.05
+INLINE_BYTES = 64 << 20
+# Importing Numba and loading compiled kernels.
+STARTUP_SECONDS = 0.6
+ANNOUNCED_SECONDS = 120
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -20,17 +26,23 @@ class Estimate:
     """What a run is expected to take."""
 
     seconds: float
+    """From start to finish, on the threads or the cluster of the settings."""
     memory: int
+    """The peak bytes of a process. It passes the cap only if the run would be refused."""
+    fits: bool = True
+    """Whether the run can keep within the memory that it may use."""
+
+    def __str__(self) -> str:
+        return f"{format_seconds(self.seconds)} and {format_bytes(self.memory)} of memory"
 
 
-class _Context:
-    def __init__(self, threads: int, stop: threading.Event) -> None:
-        self.threads, self.stop, self.fraction = threads, stop, 0.0
+class _InlineContext:
+    """For jobs that are over before there is anything to show or to save."""
+
+    threads = 1
 
     def report(self, fraction: float) -> None:
-        self.fraction = fraction
-        if self.stop.is_set():
-            raise InterruptedError
+        pass
 
     def restore(self) -> Snapshot | None:
         return None
@@ -39,43 +51,77 @@ class _Context:
         pass
 
 
+def _by_name(jobs: Sequence[Job]) -> dict[str, Job]:
+    """Jobs with the same name compute the same thing, so one of them is enough."""
+    return {job.name: job for job in jobs}
+
+
+def _is_tiny(jobs: Sequence[Job]) -> bool:
+    small = all(job.memory <= INLINE_BYTES for job in jobs)
+    return small and sum(job.seconds for job in jobs) < INLINE_SECONDS
+
+
+def _fits(jobs: Sequence[Job], settings: Settings) -> bool:
+    return _is_tiny(jobs) or max(job.memory for job in jobs) <= settings.job_memory()
+
+
 def estimate(jobs: Sequence[Job], settings: Settings) -> Estimate:
-    """Return the expected time and peak memory of `run_jobs`."""
-    largest = sorted(job.memory for job in jobs)[-settings.workers() :]
-    seconds = sum(job.seconds for job in jobs) / settings.workers()
-    return Estimate(seconds, LIBRARY_BYTES + sum(largest))
+    """Return the expected time and peak memory of `run_jobs`, starting from nothing."""
+    seconds, memory = simulate(_by_name(jobs).values(), settings.capacity)
+    startup = 0.0 if _is_tiny(jobs) else STARTUP_SECONDS
+    return Estimate(startup + seconds, LIBRARY_BYTES + memory, _fits(jobs, settings))
 
 
-def cross_check(first: object, second: object) -> None:
-    """Raise an ArithmeticError unless two routes gave the same answer."""
-    if first != second:
-        raise ArithmeticError(f"the double check FAILED: {first} against {second}")
+def _refusal(question: str, jobs: Sequence[Job], settings: Settings) -> ValueError:
+    expected = estimate(jobs, settings)
+    if settings.cluster is not None:
+        limit = "a worker may use"
+    else:
+        limit = "is available" if settings.memory is None else "is allowed"
+    return ValueError(
+        f"{question} would take {expected}, but only {format_bytes(settings.capacity.cap)} {limit}"
+    )
 
 
-def run_jobs(question: str, jobs: Sequence[Job], settings: Settings) -> dict[str, list[int]]:
+def run_jobs(question: str, jobs: Sequence[Job], settings: Settings) -> Results:
     """Return each job's result by its name. `question` titles the progress and the checkpoint.
 
     Make one call a command, with both routes of a double check in it: a checkpoint holds one
     question, and is removed when the call returns.
+
+    >>> jobs = [Job(f"square {n}", lambda context, n=n: [n * n], 0.001, 0) for n in (2, 3)]
+    >>> run_jobs("Squares", jobs, Settings())
+    {'square 2': [4], 'square 3': [9]}
     """
-    stop = threading.Event()
-    total = sum(job.seconds for job in jobs)
-    if total < INLINE_SECONDS:
-        return {job.name: job.run(_Context(1, stop)) for job in jobs}
-    largest = max(job.memory for job in jobs)
-    if largest > settings.job_memory():
-        raise ValueError(f"{question} needs {format_bytes(largest + LIBRARY_BYTES)} of memory")
-    workers = min(settings.workers(), len(jobs), settings.job_memory() // max(largest, 1))
-    ordered = sorted(jobs, key=lambda job: -job.seconds)
-    contexts = [_Context(settings.workers() // workers if j.threaded else 1, stop) for j in ordered]
-    pool = ThreadPoolExecutor(workers)
-    try:
-        with task(question) as report:
-            futures = [pool.submit(j.run, c) for j, c in zip(ordered, contexts, strict=True)]
-            while wait(futures, 0.2).not_done:
-                done = sum(j.seconds * c.fraction for j, c in zip(ordered, contexts, strict=True))
-                report(done / total)
-            return {job.name: f.result() for job, f in zip(ordered, futures, strict=True)}
-    finally:
-        stop.set()
-        pool.shutdown(wait=False, cancel_futures=True)
+    named = _by_name(jobs)
+    here = settings.executor is None and settings.cluster is None
+    resuming = settings.checkpoint is not None and os.path.lexists(settings.checkpoint)
+    if _is_tiny(jobs) and here and not resuming:
+        return {name: job.run(_InlineContext()) for name, job in named.items()}
+    if not _fits(jobs, settings):
+        raise _refusal(question, jobs, settings)
+    if sum(job.seconds for job in jobs) > ANNOUNCED_SECONDS:
+        _log.info("%s should take %s.", question, estimate(jobs, settings))
+    if settings.cluster is not None and any(j.memory > settings.worker_memory() for j in jobs):
+        _log.warning(
+            "Some jobs need more than a thread's share of its worker's memory, so few can run at "
+            "once. Start the workers with more memory or fewer threads."
+        )
+    from squarus.running.dispatch import dispatch
+
+    return dispatch(question, named, settings)
+
+
+def cross_check(first: object, second: object) -> None:
+    """Raise an ArithmeticError that shows the difference, unless two routes gave one answer."""
+    if first == second:
+        _log.info("The double check passed: two routes gave the same answer.")
+        return
+    place = ""
+    while isinstance(first, Mapping) and isinstance(second, Mapping):
+        key = next(k for k in (*first, *second) if first.get(k, ...) != second.get(k, ...))
+        place, first, second = f"{place} at {key}", first.get(key), second.get(key)
+    raise ArithmeticError(
+        f"THE DOUBLE CHECK FAILED{place}: one route gave {first} and the other {second}. "
+        "Trust neither: this is a fault in Squarus or in the machine"
+    )

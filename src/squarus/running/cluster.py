@@ -1,0 +1,139 @@
+"""A Dask cluster as an executor. Dask does all the networking, placing and retrying."""
+
+import logging
+import time
+import uuid
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, Executor
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+from squarus.running.checkpoint import remove_job_files
+from squarus.running.errands import Run
+from squarus.running.version import check_worker_version, exact_version
+
+try:
+    import distributed
+    from distributed.comm.core import CommClosedError
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "a cluster needs Dask: install Squarus with its cluster extra, as squarus[cluster]",
+        name=error.name,
+    ) from error
+
+CONNECT_SECONDS = 5
+RECOUNT_SECONDS = 2.0
+# Dask pauses a worker that holds more than this part of its memory limit.
+USABLE_MEMORY = 0.8
+
+_log = logging.getLogger(__name__)
+
+
+class Worker(NamedTuple):
+    """One process of a cluster."""
+
+    version: str
+    threads: int
+    memory: int
+
+
+def _describe(dask_worker: Any) -> Worker:
+    from distributed.system import MEMORY_LIMIT
+
+    limit = dask_worker.memory_manager.memory_limit or MEMORY_LIMIT
+    return Worker(exact_version(), dask_worker.state.nthreads, int(USABLE_MEMORY * limit))
+
+
+def _tell_client(topic: str, name: str, fraction: float) -> None:
+    """Send a job's progress from its worker, or stop the job if nobody waits for it any more."""
+    worker = distributed.get_worker()
+    task = worker.state.tasks.get(worker.get_current_task())
+    if task is None or task.state == "cancelled":
+        # Unlike an error, this lets the job run again should the scheduler want it after all.
+        raise distributed.Reschedule
+    worker.log_event(topic, [name, fraction])
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    try:
+        client = distributed.Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+    except OSError as error:
+        raise ConnectionError(f"no Dask scheduler answers at {address}") from error
+    except (ValueError, TypeError, RuntimeError, AssertionError) as error:
+        raise ValueError(f"can't connect to the cluster at {address}: {error}") from error
+    try:
+        yield client
+    except (CancelledError, CommClosedError) as error:
+        raise ConnectionError(f"lost the Dask scheduler at {address}") from error
+    except distributed.KilledWorker as error:
+        raise ChildProcessError(
+            "one job has lost its worker several times over; the workers may be short of memory"
+        ) from error
+    finally:
+        with suppress(OSError):
+            client.close(timeout=0.5)
+
+
+def survey(address: str) -> list[Worker]:
+    """Return the cluster's workers, once it has any, having checked their versions."""
+    with _connected(address) as client:
+        if not client.nthreads():
+            _log.info("Waiting for a worker to join the cluster.")
+        while True:
+            workers = []
+            for place, answer in client.run(_describe, on_error="return").items():
+                if isinstance(answer, OSError):
+                    continue  # The worker is leaving.
+                if isinstance(answer, BaseException):
+                    raise ValueError(
+                        f"the worker at {place} doesn't have Squarus {exact_version()}: {answer}"
+                    )
+                workers.append(Worker(*answer))
+                check_worker_version(workers[-1].version, exact_version())
+            if workers:
+                return workers
+            time.sleep(0.25)
+
+
+class Cluster:
+    """The connection of one run."""
+
+    def __init__(self, client: Any, most_workers: int | None) -> None:
+        self._client = client
+        self._most_workers = most_workers
+        # A pure task would be shared with an identical one, which defeats counting twice.
+        self.executor: Executor = client.get_executor(pure=False)
+        self._threads = 0
+        self._recount_at = 0.0
+
+    def workers(self) -> int:
+        """Return how many jobs can run at once, as workers come and go."""
+        if time.monotonic() >= self._recount_at:
+            if self._client.status != "running":
+                raise CancelledError
+            threads = sum(self._client.nthreads().values())
+            if self._threads and not threads:
+                _log.info("The cluster has lost all its workers. Waiting for one to join.")
+            self._threads = threads
+            self._recount_at = time.monotonic() + RECOUNT_SECONDS
+        return min(self._threads, self._most_workers or self._threads)
+
+
+@contextmanager
+def joined(address: str, run: Run, most_workers: int | None) -> Iterator[Cluster]:
+    """Connect `run` to a cluster. Leaving the block stops its jobs there."""
+
+    def note_progress(event: tuple[float, tuple[str, float]]) -> None:
+        _, (name, fraction) = event
+        run.fractions[name] = fraction
+
+    with _connected(address) as client:
+        topic = f"squarus-{uuid.uuid4().hex}"
+        client.subscribe_topic(topic, note_progress)
+        run.remote_relay = partial(_tell_client, topic)
+        yield Cluster(client, most_workers)
+        # The count is complete, whatever becomes of the cluster now.
+        with suppress(OSError, CancelledError):
+            client.run(remove_job_files, run.checkpoint.question, on_error="ignore")

@@ -1,0 +1,28 @@
+"""Which Squarus this is: work may pass only between programs that compute alike."""
+
+import functools
+import hashlib
+from pathlib import Path
+
+import squarus
+
+_PACKAGES_OF_JOBS = ("counting", "cutting", "frontier", "running")
+
+
+@functools.cache
+def exact_version() -> str:
+    """Return the release and a hash of the jobs' sources, which tells two commits apart."""
+    digest = hashlib.sha256()
+    for package in _PACKAGES_OF_JOBS:
+        for source in sorted((Path(squarus.__file__).parent / package).rglob("*.py")):
+            digest.update(source.read_bytes().replace(b"\r\n", b"\n"))
+    return f"{squarus.__version__}+{digest.hexdigest()[:8]}"
+
+
+def check_worker_version(worker_version: str, client_version: str) -> None:
+    """Raise a ValueError unless a worker runs the same Squarus as its client."""
+    if worker_version != client_version:
+        raise ValueError(
+            f"a worker has Squarus {worker_version}, but this is {client_version}: "
+            "install the same version everywhere, and restart the workers"
+        )
