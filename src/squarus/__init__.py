@@ -18,11 +18,21 @@ if TYPE_CHECKING:
     from squarus.formats.reading import read_grid as read_grid
     from squarus.formats.reading import read_grids as read_grids
     from squarus.formats.reading import read_shapes as read_shapes
+    from squarus.matching.api import key as key
+    from squarus.matching.api import match as match
+    from squarus.matching.census import census as census
+    from squarus.matching.distinct import unique as unique
+    from squarus.matching.shape_set import ShapeSet as ShapeSet
     from squarus.shapes.motions import Motion as Motion
     from squarus.shapes.shape import Shape as Shape
 
 # Each name loads on first use, so that a command starts without the other jobs' imports.
 _HOMES = {
+    "key": "matching.api",
+    "match": "matching.api",
+    "ShapeSet": "matching.shape_set",
+    "unique": "matching.distinct",
+    "census": "matching.census",
     "Motion": "shapes.motions",
     "Shape": "shapes.shape",
     "count": "counting.api",

@@ -1,1 +1,1 @@
-"""Which shapes are the same."""
+"""Recognizing shapes: keys, matches, sets, and groups of the same shape."""

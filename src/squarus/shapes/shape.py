@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from squarus.shapes.art import to_art
-from squarus.shapes.canonical import canonical_key
+from squarus.shapes.canonical import canonical_key, motions_between
 from squarus.shapes.grids import ShapeLike, as_grid, crop
 from squarus.shapes.keys import decode_valid, encode
 from squarus.shapes.kinds import Kind, SymmetryClass
 from squarus.shapes.motions import MOTIONS, Motion, symmetry_class
+from squarus.shapes.regions import find_regions
 
 
 class Shape:
@@ -61,19 +62,38 @@ class Shape:
     @property
     def symmetries(self) -> tuple[Motion, ...]:
         """The motions that map the shape onto itself."""
-        box = self.array
-        return tuple(motion for motion in MOTIONS if np.array_equal(motion.move(box), box))
+        return tuple(motions_between(self.array, self.array, MOTIONS))
 
     @property
     def symmetry(self) -> SymmetryClass:
         """The name of the shape's symmetry class."""
         return symmetry_class(self.symmetries)
 
+    @property
+    def holes(self) -> int:
+        """How many empty regions no edge-connected path of empty cells joins to the outside."""
+        return find_regions(self._padded(), neighbors=4, background=True).total - 1
+
+    @property
+    def perimeter(self) -> int:
+        """How many edges lie between a filled cell and an empty one, those of holes included."""
+        padded = self._padded()
+        return sum(int(np.count_nonzero(np.diff(padded, axis=axis))) for axis in (0, 1))
+
     def key(self, kind: Kind = "free") -> str:
         """Return the string that this shape shares with exactly the same shapes of this `kind`."""
         if kind == "fixed":
             return self._fixed_key
         return canonical_key(self.array, kind, self.has_colors)
+
+    def _padded(self) -> NDArray[np.bool_]:
+        rows, columns = self.array.shape
+        padded = np.zeros((rows + 2, columns + 2), bool)
+        padded[1:-1, 1:-1] = self.array
+        return padded
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._from_valid_key, (self._fixed_key,)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.array, dtype, copy=copy)

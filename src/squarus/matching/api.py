@@ -1,0 +1,34 @@
+"""Recognizing one shape."""
+
+from squarus.shapes.canonical import canonical_key, motions_between
+from squarus.shapes.grids import ShapeLike, as_grid, crop
+from squarus.shapes.kinds import Kind
+from squarus.shapes.motions import Motion, motions_of
+
+
+def key(shape: ShapeLike, kind: Kind = "free", colors: bool = False) -> str:
+    """Return a string that is equal for two shapes exactly when they are the same.
+
+    Padding, array type and memory layout make no difference. `Shape(key)` gives the shape back.
+
+    >>> key("##./.#./.#."), key([[0, 0, 0], [0, 0, 1], [1, 1, 1]])
+    ('2x3-f0', '2x3-f0')
+    """
+    return canonical_key(as_grid(shape), kind, colors)
+
+
+def match(a: ShapeLike, b: ShapeLike, kind: Kind = "free", colors: bool = False) -> Motion | None:
+    """Return the simplest motion that turns `a` into `b`, or None if they are different.
+
+    >>> print(match("##./.##", ".##/##."))
+    mirror left to right
+    >>> print(match("##./.##", ".##/##.", kind="one-sided"))
+    None
+    """
+    first, second = (crop(as_grid(shape)) for shape in (a, b))
+    if not colors:
+        first, second = first.astype(bool, copy=False), second.astype(bool, copy=False)
+    elif (first.dtype.kind == "f") != (second.dtype.kind == "f"):
+        # NumPy would round a large integer to compare it with a float.
+        first, second = first.astype(object), second.astype(object)
+    return next(motions_between(first, second, motions_of(kind)), None)

@@ -1,0 +1,170 @@
+"""Sorting many shapes into groups of the same shape."""
+
+import itertools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from squarus.jit import inlined, kernel
+from squarus.jit.bits import prefetch, unsigned, wrapping_multiply
+from squarus.matching.colors import Cells, arrange_colors
+from squarus.shapes.bitmaps import key_room, new_planes, read_keys, write_board_keys
+from squarus.shapes.boards import SIDE, Word, Words, settle_boards
+from squarus.shapes.effort import Runner, runner, steps
+from squarus.shapes.keys import encode_colors
+from squarus.shapes.shape import Shape
+
+Integers = NDArray[np.intp]
+
+SHAPES_A_STEP = 2**20
+_LEAST_BOARD = 2**56
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+_LOOKAHEAD = 16
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Groups:
+    """The distinct shapes among some items, in the order of their first occurrence."""
+
+    counts: Integers
+    """How many items have each shape."""
+    first: Integers
+    """The first item that has each shape."""
+    inverse: Integers
+    """The shape of each item, so that `keys[inverse]` is the key of each item."""
+    _spell_keys: Callable[[], Iterable[str]]
+
+    @cached_property
+    def keys(self) -> NDArray[np.object_]:
+        """The key of each shape, as an array of strings."""
+        return np.fromiter(self._spell_keys(), object, len(self.counts))
+
+    @cached_property
+    def shapes(self) -> list[Shape]:
+        """Each shape in its canonical form."""
+        return list(map(Shape._from_valid_key, self.keys))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self.counts)} shapes among {len(self.inverse)}>"
+
+
+class Tally:
+    """One word for each item, the same for two items exactly when their shapes are the same.
+
+    A shape within 8×8 may be its own word: its canonical board. Any other gets a serial number,
+    which can't be taken for a board because it leaves the top row empty.
+    """
+
+    def __init__(self, words: Words, run: Runner) -> None:
+        self.words = words
+        self.ties = np.empty(len(words), np.uint8)
+        """For each item, the set of motions that give its canonical form."""
+        self._run = run
+        self._serials: dict[Any, int] = {}
+        self._unused_serials = itertools.count(1)
+        self._color_type: np.dtype[Any] | None = None
+
+    def settle_boards(self, items: slice, allowed: int) -> None:
+        """Take the words of `items` as boards, and make them canonical."""
+        self._run(settle_boards)(self.words[items], allowed, self.ties[items])
+
+    def name(self, items: Any, names: Iterable[Any]) -> None:
+        """Identify `items` by their keys, or other `names`."""
+        serials = map(self._serials.setdefault, names, self._unused_serials)
+        self.words[items] = np.fromiter(serials, np.uint64)
+
+    def color(self, items: slice, cells: Cells) -> None:
+        """Tell apart `items`, whose outlines are already identified, by the values of `cells`."""
+        values = arrange_colors(cells, self.ties[items])
+        self._color_type = values.dtype
+        data, ends = values.tobytes(), (cells.bounds * values.itemsize).tolist()
+        colors = (data[start:end] for start, end in itertools.pairwise(ends))
+        self.name(items, zip(self.words[items].tolist(), colors, strict=True))
+
+    def groups(self) -> Groups:
+        """Group the items by their words."""
+        total = len(self.words)
+        if total >= 2**31:
+            raise ValueError(f"{total:,} shapes are past the limit of {2**31 - 1:,}")
+        table = np.zeros(2 << max(total - 1, 1).bit_length(), np.int32)
+        shift = 65 - len(table).bit_length()
+        distinct = np.empty(total, np.uint64)
+        counts, first, inverse = (np.empty(total, np.intp) for _ in range(3))
+        found = 0
+        for step in steps(total, SHAPES_A_STEP):
+            arrays = table, distinct, counts, first, inverse
+            found = self._run(_number_words)(
+                self.words, step.start, step.stop, found, shift, *arrays
+            )
+        for array in (distinct, counts, first):
+            array.resize(found, refcheck=False)
+        spell = partial(_spell_keys, distinct, self._serials, self._color_type)
+        return Groups(counts, first, inverse, spell)
+
+
+def _spell_keys(words: Words, serials: dict[Any, int], color_type: Any) -> Iterable[str]:
+    names = dict(zip(serials.values(), serials, strict=True))
+    if color_type is None:
+        return _spell_outlines(words, names)
+    pairs = [names[word] for word in words.tolist()]
+    outlines = _spell_outlines(np.array([outline for outline, _ in pairs], np.uint64), names)
+    return (
+        f"{outline}-{encode_colors(np.frombuffer(colors, color_type))}" if colors else outline
+        for outline, (_, colors) in zip(outlines, pairs, strict=True)
+    )
+
+
+def _spell_outlines(words: Words, names: dict[int, str]) -> NDArray[np.object_]:
+    keys = np.empty(len(words), object)
+    is_board = (words >= _LEAST_BOARD) | (words == 0)
+    keys[~is_board] = [names[word] for word in words[~is_board].tolist()]
+    places = np.flatnonzero(is_board)
+    write = runner(3e-5 * len(places))(write_board_keys)
+    for step in steps(len(places), 2**14):
+        boards = words[places[step]]
+        text = np.empty(len(boards) * key_room(SIDE * SIDE), np.uint8)
+        keys[places[step]] = read_keys(text, write(boards, new_planes(SIDE, SIDE), text))
+    return keys
+
+
+@inlined
+def _home(word: Word, shift: int) -> Any:
+    return np.int64(wrapping_multiply(word ^ word >> 32, _GOLDEN_RATIO) >> shift)
+
+
+@kernel
+def _number_words(
+    words: Words,
+    start: int,
+    stop: int,
+    found: int,
+    shift: int,
+    table: NDArray[np.int32],
+    distinct: Words,
+    counts: Integers,
+    first: Integers,
+    inverse: Integers,
+) -> int:
+    """Look up each word in a hash table of group numbers from 1, and return the groups so far."""
+    for item in range(start, stop):
+        prefetch(table, _home(words[unsigned(min(item + _LOOKAHEAD, stop - 1))], shift))
+        word = words[unsigned(item)]
+        slot = _home(word, shift)
+        group = table[unsigned(slot)] - 1
+        while group >= 0 and distinct[unsigned(group)] != word:
+            slot = (slot + 1) & (len(table) - 1)
+            group = table[unsigned(slot)] - 1
+        if group < 0:
+            group = found
+            found += 1
+            table[unsigned(slot)] = found
+            distinct[unsigned(group)] = word
+            first[unsigned(group)] = item
+            counts[unsigned(group)] = 0
+        counts[unsigned(group)] += 1
+        inverse[unsigned(item)] = group
+    return found

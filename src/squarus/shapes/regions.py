@@ -1,0 +1,163 @@
+"""The connected regions of a grid, found run by run.
+
+A run is a stretch of joined cells in one row. Cells are numbered in reading order, with one spare
+position after each row. NumPy compares each cell with a neighbor and packs the answers into bits,
+so the kernels see the same words for any array type and visit only the places where runs touch.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from squarus.jit import inlined, kernel
+from squarus.jit.bits import count_ones, trailing_zeros, unsigned
+from squarus.shapes.boards import Words
+from squarus.shapes.effort import Runner, runner, steps
+from squarus.shapes.keys import MOST_CELLS_IN_BOX
+
+Indices = NDArray[np.int32]
+
+_WORDS_A_STEP = 2**18
+_LOWEST_BIT = np.uint64(1)
+
+
+class Regions(NamedTuple):
+    """The runs of a grid in reading order. Regions are numbered in the order of their first run."""
+
+    starts: Indices
+    ends: Indices
+    labels: Indices
+    """The region of each run."""
+    total: int
+    """How many regions there are."""
+    stride: int
+    """How much a cell's number grows from one row to the next."""
+    run: Runner
+    """How kernels are best run on this many runs."""
+
+
+def find_regions(grid: NDArray[Any], neighbors: int, background: Any = 0) -> Regions:
+    """Join neighboring cells of equal value, other than the background."""
+    rows, columns = grid.shape
+    if max(rows, 1) * (columns + 1) > MOST_CELLS_IN_BOX:
+        raise ValueError(
+            f"a {rows}x{columns} grid is past the limit of {MOST_CELLS_IN_BOX:,} cells"
+        )
+    stride = columns + 1
+    start_bits, end_bits, contacts = _compare_neighbors(grid, neighbors, background)
+    runs_before = np.zeros(len(start_bits) + 1, np.int32)
+    np.cumsum(np.bitwise_count(start_bits), dtype=np.int32, out=runs_before[1:])
+    run_count = int(runs_before[-1])
+    run = runner(2e-5 * run_count + 1e-6 * len(start_bits))
+    starts, ends = np.empty(run_count, np.int32), np.empty(run_count, np.int32)
+    parents = np.arange(run_count, dtype=np.int32)
+    started = ended = 0
+    for step in steps(len(start_bits), _WORDS_A_STEP):
+        started = run(_list_bits)(start_bits[step], step.start, starts, started)
+        ended = run(_list_bits)(end_bits[step], step.start, ends, ended)
+        for distance, bits in contacts.items():
+            run(_join)(bits[step], step.start, distance, start_bits, runs_before, parents)
+    return Regions(starts, ends, parents, int(run(_number_roots)(parents)), stride, run)
+
+
+def _compare_neighbors(
+    grid: NDArray[Any], neighbors: int, background: Any
+) -> tuple[Words, Words, dict[int, Words]]:
+    """Return where runs start, where they end, and where they first touch a run in the row above.
+
+    Contacts are listed under the distance back to the cell that they touch.
+    """
+    rows, columns = grid.shape
+    stride = columns + 1
+    grid = np.ascontiguousarray(grid)
+    flat = np.zeros((rows * stride + 63) // 64 * 64, bool)
+    answers = flat[: rows * stride].reshape(rows, stride)[:, :columns]
+
+    def packed() -> Words:
+        return np.packbits(flat, bitorder="little").view("<u8").astype(np.uint64, copy=False)
+
+    def joins(here: tuple[slice, slice], there: tuple[slice, slice]) -> Words:
+        answers[:1] = answers[:, :1] = answers[:, -1:] = False
+        np.equal(grid[here], grid[there], out=answers[here])
+        return packed() & filled
+
+    np.not_equal(grid, background, out=answers)
+    filled = packed()
+    left, up = joins(np.s_[:, 1:], np.s_[:, :-1]), joins(np.s_[1:, :], np.s_[:-1, :])
+    contacts = {stride: up & ~(left & _of_previous_cell(up))}
+    if neighbors == 8:
+        right = left >> 1
+        right[:-1] |= left[1:] << 63
+        contacts[stride + 1] = joins(np.s_[1:, 1:], np.s_[:-1, :-1]) & ~(up | left)
+        contacts[stride - 1] = joins(np.s_[1:, :-1], np.s_[:-1, 1:]) & ~(up | right)
+    return filled & ~left, _of_previous_cell(filled) & ~left, contacts
+
+
+def _of_previous_cell(bits: Words) -> Words:
+    shifted = bits << 1
+    shifted[1:] |= bits[:-1] >> 63
+    return shifted
+
+
+@kernel
+def _list_bits(bits: Words, first_word: int, positions: Indices, count: int) -> int:
+    for index in range(len(bits)):
+        word = bits[index]
+        while word:
+            positions[unsigned(count)] = 64 * (first_word + index) + trailing_zeros(word)
+            word &= word - _LOWEST_BIT
+            count += 1
+    return count
+
+
+@inlined
+def _run_at(position: int, start_bits: Words, runs_before: Indices) -> Any:
+    word = unsigned(position >> 6)
+    return runs_before[word] + count_ones(start_bits[word] << 63 - (position & 63)) - 1
+
+
+@inlined
+def _root(parents: Indices, run: Any) -> Any:
+    # Nearly every root is within two steps, and taking both blindly spares a mispredicted branch.
+    run = parents[unsigned(parents[unsigned(run)])]
+    while parents[unsigned(run)] != run:
+        grandparent = parents[unsigned(parents[unsigned(run)])]
+        parents[unsigned(run)] = grandparent
+        run = grandparent
+    return run
+
+
+@kernel
+def _join(
+    contacts: Words,
+    first_word: int,
+    distance: int,
+    start_bits: Words,
+    runs_before: Indices,
+    parents: Indices,
+) -> None:
+    """Unite the runs at each contact. A run's parent never comes after it."""
+    for index in range(len(contacts)):
+        word = contacts[index]
+        while word:
+            position = 64 * (first_word + index) + trailing_zeros(word)
+            word &= word - _LOWEST_BIT
+            lower = _run_at(position, start_bits, runs_before)
+            upper = _run_at(position - distance, start_bits, runs_before)
+            lower_root, upper_root = _root(parents, lower), _root(parents, upper)
+            root = min(lower_root, upper_root)
+            parents[unsigned(max(lower_root, upper_root))] = root
+            parents[unsigned(lower)] = parents[unsigned(upper)] = root
+
+
+@kernel
+def _number_roots(parents: Indices) -> int:
+    """Replace each parent by its region's number, and return how many regions there are."""
+    count = 0
+    for run in range(len(parents)):
+        parent = parents[run]
+        parents[run] = count
+        parents[run] = parents[unsigned(parent)]
+        count += int(parent == run)
+    return count
