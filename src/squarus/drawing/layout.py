@@ -21,7 +21,7 @@ LINE_HEIGHT = 14
 LETTER_WIDTH = 0.58  # Of the font size: enough for the digits and words of a sans serif.
 SWATCH = 10
 
-ASPECT = 1.5  # A sheet's width over its height.
+ASPECT = 1.7  # A sheet's width over its height.
 LONE_CELL, LONE_SIDE = 28, 1000  # The largest cell and side of a figure that stands alone,
 SHEET_CELL, SHEET_SIDE = 16, 400  # and of one among others.
 CROWDED_CELL = 8

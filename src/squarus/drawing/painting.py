@@ -12,7 +12,7 @@ from squarus.drawing.scene import Bitmap, Boxes, Item, Rules, Trail
 
 SMALLEST_OUTLINED_CELL = 4
 SMALLEST_RULED_CELL = 8
-CELL_LINE_OPACITY = 0.2
+CELL_LINE_OPACITY = 0.3
 CELL_LINE_WIDTH = 0.5
 
 

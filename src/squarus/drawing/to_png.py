@@ -22,8 +22,8 @@ _NEAREST_LETTERS = str.maketrans("×−–—·", "x----") | dict.fromkeys(range
 def write_png(scene: Scene, file: BinaryIO, grid: Grid | None = None) -> None:
     """Write `scene`, with a record of `grid` if there is one."""
     area = scene.width * scene.height
-    scale = 4 if 16 * area <= ROOMY else 2 if area <= 4 * ROOMY else 1
-    if area * scale**2 <= 2 * ROOMY and any(isinstance(item, Trail) for item in scene.items):
+    scale = 4 if 16 * area <= 2 * ROOMY else 2 if area <= 4 * ROOMY else 1
+    if area * scale**2 <= ROOMY and any(isinstance(item, Trail) for item in scene.items):
         image = _render(scene, 2 * scale).reduce(2)  # Pillow doesn't smooth slanted lines.
     else:
         image = _render(scene, scale)

@@ -27,8 +27,13 @@ def parse_image(data: bytes, tones: Tones) -> list[tuple[str, Grid]]:
                 for frame in [image] if image.format == "MPO" else ImageSequence.Iterator(image):
                     allowance.take(frame.height, frame.width)
                     frames.append(ImageOps.exif_transpose(frame))
+                if image.format in ("JPEG", "MPO") and tones == "auto":
+                    tones = "two"  # Its colors are never exact.
         except UnidentifiedImageError:
-            raise ValueError(f"not text, .npy or a picture in {', '.join(FORMATS)}") from None
+            raise ValueError(
+                f"this is not text, .npy or a picture ({', '.join(FORMATS)}); "
+                "save a spreadsheet as CSV"
+            ) from None
         except Image.DecompressionBombError:
             raise ValueError(f"this would unpack to more than {MAX_CELLS:,} cells") from None
         except (OSError, SyntaxError, EOFError, TypeError, LookupError) as error:

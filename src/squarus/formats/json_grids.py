@@ -31,8 +31,8 @@ class _BadGridError(ValueError):
 def parse_json(text: str) -> Iterator[tuple[str, Grid]]:
     """Yield each grid with its path, such as `train[0].input`, or with its line in JSON Lines."""
     allowance = Allowance()
-    start, line = _skip(_SPACE, text, 0), 1
-    counted = 0
+    first = start = _skip(_SPACE, text, 0)
+    line, counted = 1, 0
     while start < len(text):
         line += text.count("\n", counted, start)
         try:
@@ -49,7 +49,7 @@ def parse_json(text: str) -> Iterator[tuple[str, Grid]]:
             place = f" ({_spell(error.steps)})" if error.steps else ""
             raise ValueError(f"line {line}{place}: {error}") from None
         end = _skip(_SPACE, text, end)
-        alone = not counted and end == len(text) and text.rfind("\n", 0, start) < 0
+        alone = start == first and end == len(text)
         for steps, grid in found:
             yield _spell(steps) if alone else f"line {line} {_spell(steps)}".strip(), grid
         counted, start = start, end

@@ -83,8 +83,8 @@ def _is_shape_itself(source: str) -> bool:
 def _as_stack(array: Grid) -> Grid:
     if array.ndim not in (2, 3):
         raise ValueError(f"a grid has 2 dimensions and a stack of them 3, not {array.ndim}")
-    if array.ndim == 3 and len(array) > 1 and not array.size:
-        raise ValueError("its grids have no cells")
+    if not array.size and any(array.shape):
+        raise ValueError(f"its array of shape {array.shape} has no cells")
     return as_numbers(array if array.ndim == 3 else array[None])
 
 

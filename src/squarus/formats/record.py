@@ -16,7 +16,7 @@ from squarus.formats.npy import parse_npy
 from squarus.shapes.grids import as_grid
 
 RECORD_NAME = "squarus"
-MAX_UNPACKED_BYTES = 4 * MAX_CELLS
+HEADER_BYTES = 128
 MAX_PACKED_BYTES = 40_000_000  # In base 64, under the 64 MiB of text that Pillow opens.
 
 _SVG_RECORD = re.compile(rf'<metadata id="{RECORD_NAME}">([^<]*)</metadata>')
@@ -24,7 +24,7 @@ _SVG_RECORD = re.compile(rf'<metadata id="{RECORD_NAME}">([^<]*)</metadata>')
 
 def pack_record(grid: Grid, drawing: bytes) -> str:
     """Return the record of `grid`, or nothing if it is past what can be read back."""
-    if grid.dtype.hasobject or grid.nbytes >= MAX_UNPACKED_BYTES:
+    if grid.dtype.hasobject or grid.nbytes + HEADER_BYTES > MAX_CELLS:
         return ""
     file = io.BytesIO()
     np.save(file, grid)
@@ -40,7 +40,7 @@ def unpack_record(record: str, drawing: bytes) -> Grid | None:
     if checksum != f"{zlib.crc32(drawing):08x}":
         return None
     try:
-        unpacked = zlib.decompressobj().decompress(base64.b64decode(data), MAX_UNPACKED_BYTES)
+        unpacked = zlib.decompressobj().decompress(base64.b64decode(data), MAX_CELLS)
         return as_grid(parse_npy(unpacked))
     except (zlib.error, ValueError):
         raise ValueError("the grid recorded in this drawing is damaged") from None

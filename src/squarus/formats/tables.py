@@ -1,6 +1,7 @@
 """Grids of separated cells: CSV, a paste from a spreadsheet, or `numpy.savetxt`."""
 
 import csv
+import logging
 import math
 import re
 from contextlib import suppress
@@ -47,6 +48,11 @@ def parse_table(lines: list[Line], separator: str | None, header: str, cells: Al
     """
     if _counts_columns(lines, separator):
         header, lines = lines[0][1], lines[1:]
+    elif separator and not header and _could_be_column_numbers(lines, separator):
+        logging.getLogger(__name__).info(
+            "Line %d counts 0, 1, 2 and on, and is read as cells. Remove it if it is a header.",
+            lines[0][0],
+        )
     names = _fields(header, separator) if separator else []
     has_row_names = len(names) > 1 and not names[0] and all(names[1:])
     if not has_row_names:
@@ -65,6 +71,11 @@ def _counts_columns(lines: list[Line], separator: str | None) -> bool:
     columns = _fields(lines[0][1], separator)[1:]
     rows = [line.partition(separator)[0].strip(' "') for _, line in lines[1:]]
     return all(name == str(index) for names in (columns, rows) for index, name in enumerate(names))
+
+
+def _could_be_column_numbers(lines: list[Line], separator: str) -> bool:
+    names = lines[0][1].strip().split(separator)
+    return len(names) > 2 and all(name == str(index) for index, name in enumerate(names))
 
 
 def _fields(line: str, separator: str | None) -> list[str]:
@@ -112,7 +123,9 @@ def _value(field: str) -> float:
     if field.lower() in _WORDS:
         return _WORDS[field.lower()]
     with suppress(ValueError):
+        return int(field)
+    with suppress(ValueError):
         number = float(field.replace(",", "."))
         if math.isfinite(number):
-            return int(field) if field.isdigit() else int(number) if number % 1 == 0 else number
+            return int(number) if number.is_integer() else number
     raise ValueError(f"{field[:40]!r} is not a cell: write a number, x for filled, or nothing")

@@ -18,6 +18,7 @@ _LETTERS = re.compile(r"[A-Z.]+")
 _LETTER_VALUES = bytes.maketrans(f".{ascii_uppercase}".encode(), bytes(range(27)))
 _WORD = re.compile(r"[^\W\d_]{3}")
 _SHORT_NAME = re.compile(r"(?:#+ )?[^\W\d_][\w ]*:?|[0-9]+[:)]")
+_SLIP = re.compile(r"[#.]\S*[#.]")
 _BETWEEN_KEYS = re.compile(r'[\s,;"]+')
 _TAB_BETWEEN_CELLS = re.compile(r"\S *\t[ \t]*\S")
 
@@ -66,11 +67,7 @@ def parse_art(lines: list[Line], allowance: Allowance) -> Grid:
     with at_line(lines[0][0]):
         allowance.take(len(rows), max(map(len, rows)))
     if _is_lettered(lines):
-        width = max(len(row.strip()) for row in rows)
-        cells = "".join(row.strip().ljust(width, ".") for row in rows).encode()
-        return np.frombuffer(bytearray(cells.translate(_LETTER_VALUES)), np.uint8).reshape(
-            -1, width
-        )
+        return _parse_letters(lines)
     try:
         return from_art(text, lines[0][0])
     except ValueError:
@@ -93,7 +90,7 @@ def _parse_grid(lines: list[Line], is_table: bool, header: str, cells: Allowance
 def _states_size(lines: list[Line]) -> bool:
     """Tell whether the first line gives the rows and columns of the rest, as in a contest."""
     size = lines[0][1].split()
-    if len(size) != 2 or len(lines) < 2:
+    if len(size) != 2 or size == ["1", "1"] or len(lines) < 2:
         return False
     cells = lines[1][1].split()
     width = len(cells) if len(cells) != 1 else len(cells[0])
@@ -101,27 +98,38 @@ def _states_size(lines: list[Line]) -> bool:
 
 
 def _is_lettered(lines: list[Line]) -> bool:
-    """Tell whether capital letters name the pieces of a grid here, rather than spell words."""
+    """Tell whether capital letters name the pieces of a grid here."""
     if not all(_LETTERS.fullmatch(line.strip()) for _, line in lines):
         return False
+    first, rest = lines[0][1], "".join(line.strip() for _, line in lines[1:])
+    is_titled_art = rest.strip(".") and _ART.fullmatch(rest) and "." not in first
+    return not is_titled_art and not _ART.fullmatch(first + rest)
+
+
+def _parse_letters(lines: list[Line]) -> Grid:
     rows = [line.strip() for _, line in lines]
-    letters = set("".join(rows)) - {"."}
-    is_rectangle = len(set(map(len, rows))) == 1
-    is_titled_art = "".join(rows[1:]).strip(".") and _ART.fullmatch("".join(rows[1:]))
-    return bool(letters - set(FILLED)) and (is_rectangle or len(letters) == 1) and not is_titled_art
+    for (number, _), row in zip(lines, rows, strict=True):
+        if len(row) != len(rows[0]):
+            raise ValueError(
+                f"line {number}: rows of letters must be equally long; "
+                "pad them with dots, or end a title with a colon"
+            )
+    cells = bytearray("".join(rows), "ascii").translate(_LETTER_VALUES)
+    return np.frombuffer(cells, np.uint8).reshape(len(rows), -1)
 
 
 def _count_titles(block: list[Line]) -> int:
-    for count, (_, line) in enumerate(block):
-        rest = block[count:]
-        if not _is_title(line.strip()) or (len(rest) > 1 and _is_lettered(rest)):
-            return count
-    return len(block)
+    # Capitals that end the block are its grid, unless they are a lone word or a title of art.
+    capitals = itertools.takewhile(lambda line: _LETTERS.fullmatch(line[1].strip()), block[::-1])
+    last = len(block) - len(list(capitals))
+    if len(block) - last < 2 or not _is_lettered(block[last:]):
+        last = len(block)
+    return next((count for count in range(last) if not _is_title(block[count][1].strip())), last)
 
 
 def _is_title(line: str) -> bool:
     """Tell words from a row of cells, even from one with a slip in it."""
-    if _ART.fullmatch(line) or _starts_with_key(line):
+    if _ART.fullmatch(line) or _SLIP.fullmatch(line) or _starts_with_key(line):
         return False
     fields = [field.strip(' "') for field in line.split(separator_in(line))]
     fields = [field for field in fields if field]

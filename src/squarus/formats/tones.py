@@ -34,12 +34,12 @@ def is_smooth(pixels: Pixels) -> bool:
     picture at least two colors, and a quarter of all, appear mainly as blends.
     """
     rows, columns = pixels.shape[:2]
-    step = max(1, rows * columns // SAMPLED_PIXELS)
-    chosen = np.arange(step // 2, rows, step)[:, None]
-    above, middle, below = (
-        pixels[np.clip(chosen[:, 0] + down, 0, rows - 1)] for down in (-1, 0, 1)
-    )
-    if not middle.size or float(middle.max()) - float(middle.min()) < LEAST_CONTRAST:
+    step = max(1, min(rows, rows * columns // SAMPLED_PIXELS))
+    chosen = np.arange(step // 2, rows, step)
+    above, middle, below = (pixels[np.clip(chosen + down, 0, rows - 1)] for down in (-1, 0, 1))
+    if pixels.dtype.kind == "f" and (middle % 1).any():
+        return True
+    if float(middle.max()) - float(middle.min()) < LEAST_CONTRAST:
         return False
     blends = _is_blend(above, middle, below)
     blends[:, 1:-1] |= _is_blend(middle[:, :-2], middle[:, 1:-1], middle[:, 2:])
@@ -55,12 +55,20 @@ def _is_blend(before: Pixels, middle: Pixels, after: Pixels) -> NDArray[np.bool_
     blends: NDArray[np.bool_] = (numbers != color_numbers(before)) & (
         numbers != color_numbers(after)
     )
-    one, own, other = (side[blends].astype(np.float32) for side in (before, middle, after))
+    one, own, other = (_weighted(side[blends]) for side in (before, middle, after))
     span = other - one
     along = ((own - one) * span).sum(1) / np.maximum((span * span).sum(1), 1e-9)
     nearest = one + np.clip(along, 0, 1)[:, None] * span
     blends[blends.copy()] = (np.abs(own - nearest) <= NOISE).all(1)
     return blends
+
+
+def _weighted(colors: Pixels) -> Pixels:
+    """Return colors times their opacity, so that a fading edge lies on a straight line."""
+    weighted = colors.astype(np.float32)
+    if colors.shape[1] == 4:
+        weighted[:, :3] *= weighted[:, 3:] / 255
+    return weighted
 
 
 def split_in_two(pixels: Pixels) -> NDArray[np.bool_]:

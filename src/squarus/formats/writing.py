@@ -145,11 +145,9 @@ def as_json_document(lines: Iterator[str]) -> Iterator[str]:
 
 def _stacked(grids: list[Grid]) -> Grid:
     """Return the one grid, or all of them in the top left corners of one 3-D array."""
-    if len(grids) == 1:
-        return grids[0]
-    rows, columns = (max((grid.shape[axis] for grid in grids), default=0) for axis in (0, 1))
+    rows, columns = (max([1, *(grid.shape[axis] for grid in grids)]) for axis in (0, 1))
     Allowance().take(len(grids) * rows, columns)
     stack = np.zeros((len(grids), rows, columns), np.result_type(bool, *{g.dtype for g in grids}))
     for layer, grid in zip(stack, grids, strict=True):
         layer[: grid.shape[0], : grid.shape[1]] = grid
-    return stack
+    return stack[0] if len(grids) == 1 else stack

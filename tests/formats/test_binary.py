@@ -1,0 +1,170 @@
+import io
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
+
+MASK = np.zeros((7, 8), bool)
+MASK[2, 2:5] = MASK[3:5, 2] = MASK[5, 6] = True
+RED, BLUE = 0x1FF0000, 0x10000FF
+
+
+def saved(image, format="PNG", **options):
+    file = io.BytesIO()
+    image.save(file, format, **options)
+    return file.getvalue()
+
+
+def npy(array, **options):
+    file = io.BytesIO()
+    np.save(file, array, **options)
+    return file.getvalue()
+
+
+def painted(ink, paper):
+    mask = MASK[..., None] if isinstance(ink, tuple) else MASK
+    return Image.fromarray(np.where(mask, ink, paper).astype(np.uint8))
+
+
+@pytest.mark.parametrize("format", ["PNG", "PPM", "GIF", "BMP", "TIFF"])
+@pytest.mark.parametrize("mode", ["1", "L", "P", "RGB"])
+@pytest.mark.parametrize(("ink", "paper"), [(0, 255), (255, 0)])
+def test_dark_on_light_and_light_on_dark(read, format, mode, ink, paper):
+    image = painted(ink, paper).convert("RGB" if (format, mode) == ("PPM", "P") else mode)
+    assert read(saved(image, format)) == [MASK.tolist()]
+
+
+def test_plain_pbm(read):
+    assert read("P1\n# dot\n3 3\n0 0 0\n0 1 0\n0 0 0\n") == [[[0, 0, 0], [0, 1, 0], [0, 0, 0]]]
+
+
+@pytest.mark.parametrize("ink", [(0, 0, 0, 255), (255, 255, 255, 255)])
+def test_whatever_is_transparent_is_background(read, ink):
+    pixels = np.random.default_rng(1).integers(256, size=(*MASK.shape, 4), dtype=np.uint8)
+    pixels[..., 3] = 0
+    pixels[MASK] = ink
+    assert read(saved(Image.fromarray(pixels))) == [MASK.tolist()]
+
+
+def test_a_palette_with_a_transparent_entry(read):
+    image = Image.fromarray(MASK.astype(np.uint8))
+    image.putpalette([255, 0, 0, 255, 0, 0])
+    for format in "PNG", "GIF":
+        assert read(saved(image, format, transparency=0)) == [(MASK * RED).tolist()]
+
+
+def test_flat_colors_are_kept_and_mean_the_same_in_every_file(read):
+    image = painted((255, 0, 0), (250, 240, 200))
+    image.putpixel((6, 5), (0, 0, 255))
+    expected = MASK * RED
+    expected[5, 6] = BLUE
+    assert read(saved(image)) == read(saved(image.quantize(), "GIF")) == [expected.tolist()]
+    assert read(saved(image), tones="two") == [MASK.tolist()]
+
+
+@pytest.mark.parametrize(("dtype", "count"), [(np.uint8, 5), (np.uint8, 250), (np.uint16, 900)])
+def test_a_mask_keeps_its_labels(read, dtype, count):
+    labels = np.random.default_rng(2).integers(count, size=(30, 30)).astype(dtype)
+    labels = np.pad(labels.repeat(3, 0).repeat(3, 1), 1)
+    assert read(saved(Image.fromarray(labels))) == [labels.tolist()]
+
+
+def test_one_pixel_of_many_colors_a_cell_is_not_a_photograph(read):
+    rng = np.random.default_rng(3)
+    colors = rng.integers(1, 256, size=(10, 3), dtype=np.uint8)
+    cells = np.pad(rng.integers(10, size=(30, 30)), 1)
+    (grid,) = read(saved(Image.fromarray(colors[cells])))
+    assert len(np.unique(grid)) == 10
+
+
+def disc():
+    large = Image.new("L", (320, 320))
+    ImageDraw.Draw(large).ellipse((60, 50, 250, 270), 255)
+    return large.reduce(8)
+
+
+def lettering():
+    image = Image.new("L", (200, 60))
+    ImageDraw.Draw(image).text((8, 8), "Squarus", 255, ImageFont.load_default(36))
+    return image
+
+
+@pytest.mark.parametrize("cover", [disc(), lettering(), disc().filter(ImageFilter.GaussianBlur(1))])
+@pytest.mark.parametrize(
+    ("ink", "paper"),
+    [("black", "white"), ("white", "black"), ("yellow", "white"), ("red", "green"), ("red", None)],
+)
+def test_smooth_edges_are_split_near_half_way(read, cover, ink, paper):
+    image = Image.new("RGBA", cover.size, ink)
+    if paper:
+        image = Image.composite(image, Image.new("RGBA", cover.size, paper), cover)
+    else:
+        image.putalpha(cover)
+    (grid,) = np.array(read(saved(image)))
+    assert grid.max() == 1
+    assert grid[np.array(cover) > 160].all()
+    assert not grid[np.array(cover) < 95].any()
+    assert len(np.unique(read(saved(image), tones="all"))) > 2 or paper is None
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG", "WEBP"])
+def test_a_noisy_photograph_is_split(read, format):
+    mask = MASK.repeat(12, 0).repeat(12, 1)
+    noise = np.random.default_rng(4).normal(0, 6, (*mask.shape, 3))
+    pixels = np.where(mask[..., None], (60, 50, 40), (200, 190, 170)) + noise
+    assert read(saved(Image.fromarray(pixels.astype(np.uint8)), format)) == [mask.tolist()]
+
+
+def test_frames_and_orientation(read):
+    first, second = painted(0, 255), painted(0, 255).transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+    film = saved(first, "GIF", save_all=True, append_images=[second])
+    assert read(film) == [MASK.tolist(), MASK[::-1].tolist()]
+    exif = Image.Exif()
+    exif[0x0112] = 6  # Show turned a quarter clockwise.
+    assert read(saved(first, exif=exif)) == [np.rot90(MASK, -1).tolist()]
+
+
+@pytest.mark.parametrize("side", [13_000, 100_000])
+def test_a_picture_past_the_limit_is_refused_from_its_header(read, side):
+    data = bytearray(saved(painted(0, 255)))
+    data[16:24] = struct.pack(">II", side, side)
+    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    with pytest.raises(ValueError, match="150,000,000 cells"):
+        read(data)
+
+
+def test_a_cut_picture_is_an_error(read):
+    with pytest.raises(ValueError, match="damaged"):
+        read(saved(disc())[:-100])
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", ">i4", "<f8", "f2"])
+@pytest.mark.parametrize("order", "CF")
+def test_npy(read, dtype, order):
+    assert read(npy(MASK.astype(dtype, order))) == [MASK.tolist()]
+    assert read(npy(np.array([MASK, ~MASK], dtype, order=order))) == [
+        MASK.tolist(),
+        (~MASK).tolist(),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (npy(np.array([[{}]]), allow_pickle=True), "numbers or Booleans, not object"),
+        (npy(np.array([["#"]])), "numbers or Booleans"),
+        (npy(np.ones(3)), "2 dimensions"),
+        (npy(np.full((1, 1), np.nan)), "NaN"),
+        (npy(np.empty((10**12, 0, 0))), "no cells"),
+        (npy(np.empty((10**12, 0))), "no cells"),
+        (npy(MASK)[:-1], "too short"),
+        (npy(MASK)[:20], "damaged"),
+        (npy(MASK).replace(b"(7, 8), }      ", b"(7, 8000000), }"), "too short"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_npy(read, data, message):
+    with pytest.raises(ValueError, match=message):
+        read(data)

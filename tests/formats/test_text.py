@@ -1,0 +1,203 @@
+import json
+import logging
+
+import pytest
+
+import squarus as sq
+
+S = [[1, 1, 0], [0, 1, 1]]
+COLORED = [[1, 2, 0], [0, 2, 2]]
+
+SPELLINGS_OF_S = {
+    "art": "##.\n.##\n",
+    "no final line break": "##.\n.##",
+    "ragged": "##\n.##\n",
+    "spaces for empty": "##\n ##\n",
+    "indented": "    ##.\n    .##\n",
+    "indented with tabs": "\t##.\n\t.##\n",
+    "trailing space": "##.  \n.##\t\n",
+    "blank edges": "\n  \n##.\n.##\n\n\n",
+    "digits": "110\n011\n",
+    "spaced marks": "# # .\n. # #\n",
+    "letters x": "XX.\n.xx\n",
+    "blocks": "██░\n░██\n",
+    "one line": "##./.##\n",
+    "title": "The S piece\n##.\n.##\n",
+    "title apart": "Shapes, as of 2024\n\n##.\n.##\n",
+    "title of one letter": "S\n##.\n.##\n",
+    "title above letters x": "ESS\nXX.\n.XX\n",
+    "comment": "# drawn by hand\n##.\n.##\n",
+    "number of the shape": "1)\n##.\n.##\n",
+    "contest size": "2 3\n##.\n.##\n",
+    "contest size and numbers": "2 3\n1 1 0\n0 1 1\n",
+    "key": "2x3-cc\n",
+    "key in capitals": " 2X3-CC \n",
+    "key with a count": 'key,count\n"2x3-cc",12\n',
+    "commas": "1,1,0\n0,1,1\n",
+    "commas and spaces": "1, 1, 0\n0, 1, 1\n",
+    "semicolons": "sep=;\n1;1;0\n0;1;1\n",
+    "decimal commas": "1,0;1,0;0,0\n0,0;1,0;1,0\n",
+    "tabs": "1\t1\t0\n0\t1\t1\n",
+    "tabs and blanks": "1\t1\t\n\t1\t1\n",
+    "bars": "1|1|0\n0|1|1\n",
+    "spaces": "1 1 0\n0 1 1\n",
+    "savetxt": "# mask\n1.000e+00 1.000e+00 0.000e+00\n0.000e+00 1.000e+00 1.000e+00\n",
+    "quoted": '"1","1","0"\n"0","1","1"\n',
+    "blank cells": "x,x,\n,X,x\n",
+    "blanks left off": "1,1\n,1,1\n",
+    "Booleans": "TRUE,TRUE,FALSE\nFALSE,TRUE,TRUE\n",
+    "spaced Booleans": "True True False\nFalse True True\n",
+    "header": "A,B,C\n1,1,0\n0,1,1\n",
+    "header that has x": "x,y,z\n1,1,0\n0,1,1\n",
+    "spreadsheet title": "My board,,\n1,1,0\n0,1,1\n",
+    "pandas": ",0,1,2\n0,1,1,0\n1,0,1,1\n",
+    "R": '"","V1","V2","V3"\n"1",1,1,0\n"2",0,1,1\n',
+    "JSON": "[[1, 1, 0],\n [0, 1, 1]]\n",
+    "JSON Booleans": "[[true, true, false], [false, true, true]]",
+    "JSON art": '{"name": "S", "rows": ["##.", ".##"]}',
+    "JSON key": '{"key": "2x3-cc", "places": [[0, 0], [5, 7]]}',
+    "RLE": "#N S\n#C A comment!\nx = 3, y = 2, rule = B3/S23\n2o$b2o!\n",
+    "RLE with no header": "2o$b2o!\n",
+    "RLE in broken lines": "x=3,y=2\n2o\n$b\n2o\n!\n",
+    "RLE in capitals": "X = 3, Y = 2\n2O$B2O!\n",
+    "RLE with words around": "My pattern\nx = 3, y = 2\n2o$b2o! Found in 1970\nby chance\n",
+    "cells": "!Name: S\n!\nOO\n.**\n",
+}
+SAVINGS = {
+    "plain": lambda text: text.encode(),
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
+    "doubled CR": lambda text: text.replace("\n", "\r\r\n").encode(),
+    "BOM": lambda text: text.encode("utf-8-sig"),
+    "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("text", SPELLINGS_OF_S.values(), ids=SPELLINGS_OF_S)
+def test_every_spelling_however_it_is_saved(read, text):
+    assert {name: read(save(text)) for name, save in SAVINGS.items()} == {n: [S] for n in SAVINGS}
+
+
+@pytest.mark.parametrize(
+    "text", ["12.\n.22", "AB.\n.BB", "Cut 1\nAB.\n.BB", "1,2,0\n0,2,2", "x = 3, y = 2\nAB$.2B!"]
+)
+def test_values_are_kept(read, text):
+    assert read(text) == [COLORED]
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "grids"),
+    [
+        ("#\n\n##\n \n\nBar:\n###", "a.txt", [[[1]], [[1, 1]], [[1, 1, 1]]]),
+        ("1x1-8 1x2-c\n0x0", "a.txt", [[[1]], [[1, 1]], []]),
+        ("[[1]]\n[[1,1]]\n", "a.jsonl", [[[1]], [[1, 1]]]),
+        ("[[[1]], [[1,1]]]", "a.json", [[[1]], [[1, 1]]]),
+        ("o!\n\nx = 2, y = 1\n2o!", "a.rle", [[[1]], [[1, 1]]]),
+        ("AB\n\nBA", "a.txt", [[[1, 2]], [[2, 1]]]),
+        ("o3$o!", "a.txt", [[[1], [0], [0], [1]]]),
+        ("x = 2, y = 2\no!", "a.rle", [[[1, 0], [0, 0]]]),
+        ("x = 1, y = 1\n2o!", "a.rle", [[[1, 1]]]),
+        ("x = 3, y = 1, rule = //256\npAXyO!", "a.rle", [[[25, 24, 255]]]),
+        ("O\n\n!between\nO", "a.cells", [[[1], [0], [1]]]),
+        ("1,1\n,\n1,1", "a.csv", [[[1, 1], [0, 0], [1, 1]]]),
+        ("1\t1\n\t\n1\t1", "a.tsv", [[[1, 1], [0, 0], [1, 1]]]),
+        ("12\n0\n3", "a.csv", [[[12], [0], [3]]]),
+        ("##\n#.", "a.csv", [[[1, 1], [1, 0]]]),
+        ("1 1\n1 1", "a.txt", [[[1, 1], [1, 1]]]),
+        ("# #\n###", "a.txt", [[[1, 0, 1], [1, 1, 1]]]),
+        ("10 -2\n0.5 0", "a.txt", [[[10, -2], [0.5, 0]]]),
+        ("9007199254740993,-9007199254740993", "a.csv", [[[2**53 + 1, -(2**53) - 1]]]),
+    ],
+)
+def test_grids(read, text, name, grids):
+    assert read(text, name) == grids
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no shapes"),
+        ("hello\n", "line 1: 'hello' is not"),
+        ("#?#\n###", "line 1: '?'"),
+        ("#abc#\n#####", "line 1: 'a'"),
+        ("##\n\nTitle\n##\n#q", "line 5: 'q'"),
+        ("AAB\nAB\nAB", "line 2: rows of letters"),
+        ("!comment\nO.\n!comment\n.?", "line 4: '?'"),
+        ("1x1-8\n2x3-c\n", "line 2: '2x3-c' is not"),
+        ("1,0,1\n1,0\n", "line 2: 2 cells, but the first row has 3"),
+        ("1 0 1\n1 0 1 1\n", "line 2: 4 cells"),
+        ("1,oops,1\n1,0,1\n", "line 1: 'oops' is not a cell"),
+        ("1,0\n1,nan\n", "line 2: 'nan' is not a cell"),
+        ("[[1, 0],\n [1, 0]\n", "line 3, column 1: not valid JSON"),
+        ('{"a": [[1]],\n "b": [[1, 0],\n [1]]}', "line 3 (b[1]): this should be a row of 2"),
+        ("[[1]]\n[[1,\nnull]]", "line 3 ([0][1]): a cell must be a number, not null"),
+        ("[[NaN]]", "not NaN"),
+        ("[" * 100_000, "nested too deeply"),
+        ("#C\nx = 3\no!", "line 2: an RLE header"),
+        ("x = 3, y = 3\no$\no?o!", "line 3: '?'"),
+        ("x = 3, y = 3\no$\n2o", "line 3: the pattern ends without its '!'"),
+        ("o$3!", "a count with nothing"),
+        ("<svg></svg>", "SVG is read only"),
+        (b"PK\x03\x04\x14\x00", "save a spreadsheet as CSV"),
+    ],
+    ids=lambda value: repr(value[:30]),
+)
+def test_faults_name_the_file_and_the_line(read, text, message):
+    with pytest.raises(ValueError, match=r"shapes\.txt: ") as caught:
+        read(text)
+    assert message in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x = 1000000, y = 1000000\no!",
+        "99999999999999999999999o!",
+        "o999999$999999o!",
+        "x = 10000, y = 10000\n!\n" * 2,
+        "20000x20000-z0",
+        "#" * 20_000 + "\n#" * 20_000,
+        "1," * 20_000 + "\n1," * 20_000,
+        json.dumps(["#" * 20_000] + ["#"] * 20_000),
+    ],
+    ids=lambda text: repr(text[:20]),
+)
+def test_a_small_file_cannot_unpack_past_the_limit(read, text):
+    with pytest.raises(ValueError, match="150,000,000 cells"):
+        read(text)
+
+
+def test_a_row_that_may_be_a_header_is_pointed_out(read, caplog):
+    with caplog.at_level(logging.INFO, "squarus"):
+        assert read("0,1,2\n1,1,0") == [[[0, 1, 2], [1, 1, 0]]]
+    assert "header" in caplog.text
+
+
+def test_names_say_where_each_grid_is(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pair = {"input": S, "output": COLORED}
+    (tmp_path / "task.json").write_text("\n" + json.dumps({"train": [pair], "test": []}))
+    (tmp_path / "two.txt").write_text("#\n\n##\n")
+    (tmp_path / "two.jsonl").write_text('[[1]]\n{"grid": [[1]]}\n')
+    (tmp_path / "one.txt").write_text("#\n")
+    files = "task.json", "two.txt", "two.jsonl", "one.txt"
+    assert [grid.name for file in files for grid in sq.read_grids(file)] == [
+        "task.json:train[0].input",
+        "task.json:train[0].output",
+        "two.txt:line 1",
+        "two.txt:line 3",
+        "two.jsonl:line 1",
+        "two.jsonl:line 2 grid",
+        "one.txt",
+    ]
+    with pytest.raises(ValueError, match=r"2 shapes, not one .* line 3"):
+        sq.read_grid("two.txt")
+
+
+def test_a_source_may_be_the_shape_itself_unless_a_file_has_that_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert sq.read_shapes("2x3-cc") == sq.read_shapes("110/011") == [sq.Shape(S)]
+    (tmp_path / "2x3-cc").write_text("#")
+    assert sq.read_shapes("2x3-cc") == [sq.Shape("#")]
+    with pytest.raises(FileNotFoundError):
+        sq.read_shapes("3x3-board.txt")
