@@ -79,7 +79,7 @@ def _pixels(image: Image.Image) -> Pixels:
     if image.has_transparency_data and alpha.min() < 255:
         color_numbers(pixels)[alpha == 0] = 0
     elif np.array_equal(red, green) and np.array_equal(red, blue):
-        return red[..., None].copy()
+        pixels = red[..., None].copy()
     return pixels
 
 

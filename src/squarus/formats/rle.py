@@ -7,7 +7,7 @@ from string import ascii_lowercase, ascii_uppercase
 
 import numpy as np
 
-from squarus.formats.grids import Allowance, Grid, at_line
+from squarus.formats.grids import MAX_CELLS, Allowance, Grid, at_line, has_colors
 
 LINE_LENGTH = 70
 MANY_STATES_RULE = "//256"
@@ -15,6 +15,16 @@ MANY_STATES_RULE = "//256"
 _PREFIXES = ["", *"pqrstuvwxy"]
 _STATE_TAGS = [".", *(first + last for first in _PREFIXES for last in ascii_uppercase[:24])][:256]
 _STATES = dict.fromkeys(ascii_lowercase, 1) | {"b": 0} | {t: n for n, t in enumerate(_STATE_TAGS)}
+_END_OF_ROW = 256
+
+# A character's code is its value if it is a digit, or else _FIRST_STATE plus its state.
+_FIRST_STATE = 128
+_MEANINGS = _STATES | {"$": _END_OF_ROW} | {str(n): n - _FIRST_STATE for n in range(10)}
+_CODES = np.array(
+    [_FIRST_STATE + _MEANINGS.get(chr(code), 0) for code in range(_FIRST_STATE)]
+    + [_FIRST_STATE + state for state in range(len(_STATE_TAGS))],
+    np.int16,
+)
 
 _HEADER_START = re.compile(r"x\s*=", re.IGNORECASE)
 _HEADER = re.compile(
@@ -22,7 +32,8 @@ _HEADER = re.compile(
 )
 _BARE_RUNS = re.compile(r"[^$]*\$|[0-9bo\s]++(?:!|\Z)", re.IGNORECASE)
 _STRANGER = re.compile(r"[^0-9a-zA-X.$]")
-_RUN = re.compile(r"([0-9]*+)(y[A-O]|[p-x][A-X]|.|\Z)")
+_TWO_LETTERS = re.compile("y[A-O]|[p-x][A-X]")
+_FULL_LINE = re.compile(f".{{0,{LINE_LENGTH - 1}}}[bo.A-X$!]")
 _SIGNS = re.compile(r"^[ \t]*+(?:x[ \t]*=|[0-9bo \t]++(?:\$|![ \t]*$)|\$)", re.I | re.M)
 
 
@@ -78,25 +89,35 @@ def _join_runs(lines: Iterator[tuple[int, str]], number: int) -> str:
 
 
 def _unpack(runs: str, rows: int, columns: int, allowance: Allowance) -> Grid:
-    filled = []
-    row = column = 0
-    for digits, tag in _RUN.findall(runs):
-        count = int(digits.lstrip("0")[:18] or 0) if digits else 1
-        if tag == "$":
-            row, column = row + count, 0
-        elif tag:
-            if state := _STATES[tag]:
-                filled.append((row, column, count, state))
-            column += count
-            rows, columns = max(rows, row + 1), max(columns, column)
-        elif digits:
-            raise ValueError("the pattern ends in a count with nothing to repeat")
+    counts, states = _counts_and_states(runs)
+    is_cells = states != _END_OF_ROW
+    passed = np.cumsum(counts * is_cells)
+    stop = passed - np.maximum.accumulate(passed * ~is_cells)
+    row = np.cumsum(counts * ~is_cells)
+    rows = max(rows, int(row[is_cells].max(initial=-1)) + 1)
+    columns = max(columns, int(stop.max(initial=0)))
     allowance.take(rows, columns)
-    cells = bytearray(rows * columns)
-    for row, column, count, state in filled:
-        start = row * columns + column
-        cells[start : start + count] = state.to_bytes() * count
-    return np.frombuffer(cells, np.uint8).reshape(rows, columns)
+    # Note each run where it starts and take it back where it stops; a running sum fills it in.
+    shown = is_cells & (counts > 0)
+    stop, values = (row * columns + stop)[shown], states[shown].astype(np.uint8)
+    changes = np.zeros(rows * columns + 1, np.uint8)
+    changes[stop - counts[shown]] = values
+    changes[stop] -= values
+    return np.cumsum(changes, dtype=np.uint8, out=changes)[:-1].reshape(rows, columns)
+
+
+def _counts_and_states(runs: str) -> tuple[Grid, Grid]:
+    if runs[-1:].isdigit():
+        raise ValueError("the pattern ends in a count with nothing to repeat")
+    single = _TWO_LETTERS.sub(lambda tag: chr(_FIRST_STATE + _STATES[tag[0]]), runs)
+    codes = _CODES[np.frombuffer(single.encode("utf-16-le"), "<u2")]
+    (tags,) = np.nonzero(codes >= _FIRST_STATE)
+    (digits,) = np.nonzero(codes < _FIRST_STATE)
+    owner = digits - np.arange(len(digits))  # The number of tags before each digit.
+    worth = codes[digits] * 10.0 ** np.minimum(tags[owner] - digits - 1, 18)
+    counts = np.ones(len(tags), np.int64)
+    counts[owner] = np.minimum(np.bincount(owner, worth)[owner], MAX_CELLS + 1)
+    return counts, codes[tags] - _FIRST_STATE
 
 
 def format_rle(grid: Grid) -> str:
@@ -106,27 +127,20 @@ def format_rle(grid: Grid) -> str:
     x = 3, y = 3, rule = B3/S23
     bo2$3o!
     """
-    rows = grid.tolist()
-    values = set(itertools.chain.from_iterable(rows))
-    if not values.issubset(range(len(_STATE_TAGS))):
+    if grid.dtype != bool and not np.isin(grid, range(len(_STATE_TAGS))).all():
         raise ValueError("RLE holds only the values 0 to 255; write JSON, or leave out the colors")
-    tags, rule = (["b", "o"], "B3/S23") if values <= {0, 1} else (_STATE_TAGS, MANY_STATES_RULE)
-    lines = [f"x = {grid.shape[1]}, y = {grid.shape[0]}, rule = {rule}", ""]
-    for item in [*_items(rows, tags), "!"]:
-        if len(lines[-1]) + len(item) > LINE_LENGTH:
-            lines.append("")
-        lines[-1] += item
-    return "\n".join(lines)
+    tags, rule = (_STATE_TAGS, MANY_STATES_RULE) if has_colors(grid) else (["b", "o"], "B3/S23")
+    items = "".join(_items(grid.astype(np.uint8).tobytes(), grid.shape[1] or 1, tags))
+    header = f"x = {grid.shape[1]}, y = {grid.shape[0]}, rule = {rule}"
+    return "\n".join([header, *_FULL_LINE.findall(f"{items}!")])
 
 
-def _items(rows: list[list[int]], tags: list[str]) -> Iterator[str]:
+def _items(cells: bytes, columns: int, tags: list[str]) -> Iterator[str]:
+    """Yield the runs of each row that has any, with the row ends before it."""
     written = 0
-    for index, row in enumerate(rows):
-        runs = [(len(list(run)), tags[int(value)]) for value, run in itertools.groupby(row)]
-        if row and not row[-1]:
-            runs.pop()
-        if runs and index > written:
-            runs.insert(0, (index - written, "$"))
+    for index in range(len(cells) // columns):
+        if row := cells[index * columns : (index + 1) * columns].rstrip(b"\0"):
+            runs = [(index - written, "$")] if index else []
+            runs += [(len(list(run)), tags[state]) for state, run in itertools.groupby(row)]
+            yield "".join([tag if count == 1 else f"{count}{tag}" for count, tag in runs])
             written = index
-        for count, tag in runs:
-            yield tag if count == 1 else f"{count}{tag}"
