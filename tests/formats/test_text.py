@@ -53,6 +53,7 @@ SPELLINGS_OF_S = {
     "pandas": ",0,1,2\n0,1,1,0\n1,0,1,1\n",
     "R": '"","V1","V2","V3"\n"1",1,1,0\n"2",0,1,1\n',
     "JSON": "[[1, 1, 0],\n [0, 1, 1]]\n",
+    "JSON from Markdown": "```json\n[[1, 1, 0], [0, 1, 1]]\n```\n",
     "JSON Booleans": "[[true, true, false], [false, true, true]]",
     "JSON art": '{"name": "S", "rows": ["##.", ".##"]}',
     "JSON key": '{"key": "2x3-cc", "places": [[0, 0], [5, 7]]}',
@@ -131,6 +132,8 @@ def test_grids(read, text, name, grids):
         ("[[1, 0],\n [1, 0]\n", "line 3, column 1: not valid JSON"),
         ('{"a": [[1]],\n "b": [[1, 0],\n [1]]}', "line 3 (b[1]): this should be a row of 2"),
         ("[[1]]\n[[1,\nnull]]", "line 3 ([0][1]): a cell must be a number, not null"),
+        ("row,column\n0,0\n0,1", "line 1: this is a list of coordinates"),
+        ("#Life 1.06\n0 -1\n1 0", "line 1: this is a list of coordinates"),
         ("[[NaN]]", "not NaN"),
         ("[" * 100_000, "nested too deeply"),
         ("#C\nx = 3\no!", "line 2: an RLE header"),
@@ -171,6 +174,12 @@ def test_a_row_that_may_be_a_header_is_pointed_out(read, caplog):
     with caplog.at_level(logging.INFO, "squarus"):
         assert read("0,1,2\n1,1,0") == [[[0, 1, 2], [1, 1, 0]]]
     assert "header" in caplog.text
+
+
+def test_a_blank_line_that_splits_a_csv_file_is_pointed_out(read, caplog):
+    with caplog.at_level(logging.INFO, "squarus"):
+        assert read("1,0\n\n0,1", "a.csv") == [[[1, 0]], [[0, 1]]]
+    assert "line 3" in caplog.text
 
 
 def test_names_say_where_each_grid_is(tmp_path, monkeypatch):

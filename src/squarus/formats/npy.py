@@ -2,6 +2,7 @@
 
 import io
 import math
+import mmap
 import tokenize
 from typing import Any
 
@@ -15,9 +16,9 @@ def is_npy(data: bytes) -> bool:
     return data.startswith(npy_format.MAGIC_PREFIX)
 
 
-def parse_npy(data: bytes) -> NDArray[Any]:
+def parse_npy(data: bytes | mmap.mmap) -> NDArray[Any]:
     """Return the array of numbers in a `.npy` file, as a read-only view of `data`."""
-    file = io.BytesIO(data)
+    file = io.BytesIO(data[: 2**16])  # NumPy accepts no longer header.
     try:
         if npy_format.read_magic(file) == (1, 0):
             shape, by_columns, dtype = npy_format.read_array_header_1_0(file)

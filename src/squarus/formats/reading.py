@@ -22,6 +22,7 @@ Source = str | os.PathLike[str]
 
 _INLINE_ART = re.compile(r"[#.01]+(?:/[#.01]+)+|\.*#[#.]*")
 _PLAIN_NETPBM = re.compile(r"P[1-6]\s+(?:#.*\s+)*+[0-9]+\s+[0-9]+\s")
+_MARKDOWN_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -97,6 +98,8 @@ def _parse(data: bytes, extension: str, tones: Tones) -> Iterable[tuple[str, Gri
     text = decode(data).rstrip("\x1a")
     if "\r" in text:
         text = re.sub(r"\r\r?\n|\r", "\n", text)
+    if "```" in text:
+        text = _MARKDOWN_FENCE.sub("", text)
     first = text.lstrip()[:1]
     if first in ("[", "{") or extension in (".json", ".jsonl"):
         return parse_json(text)

@@ -17,6 +17,7 @@ SEPARATORS = ";\t|,"
 
 _WORDS = dict.fromkeys([*FILLED.lower(), "true"], 1) | dict.fromkeys([*EMPTY, "false", ""], 0)
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]+)?")
+_COORDINATES = re.compile(r"\W*(?:x\W+y|y\W+x|row\W+col(?:umn)?|Life 1\.06)\W*", re.IGNORECASE)
 _LARGEST_EXACT_FLOAT = 2**53
 
 
@@ -46,6 +47,8 @@ def parse_table(lines: list[Line], separator: str | None, header: str, cells: Al
 
     `header` is the line of words above, if any. A blank corner in it marks a column of row names.
     """
+    if _COORDINATES.fullmatch(header):
+        raise ValueError(f"line {lines[0][0] - 1}: this is a list of coordinates, not a grid")
     if _counts_columns(lines, separator):
         header, lines = lines[0][1], lines[1:]
     elif separator and not header and _could_be_column_numbers(lines, separator):

@@ -1,6 +1,7 @@
 """Plain text: blocks of art, keys or separated cells between blank lines, and Life's `.cells`."""
 
 import itertools
+import logging
 import re
 import textwrap
 from collections.abc import Iterator
@@ -44,6 +45,7 @@ def parse_blocks(text: str, is_table: bool = False) -> Iterator[tuple[str, Grid]
     blocks = [list(lines) for has_text, lines in groups if has_text]
     all_letters = all(_LETTERS.fullmatch(line.strip()) for lines in blocks for _, line in lines)
     found = False
+    starts = []
     for block in blocks:
         titles = 0 if all_letters and _is_lettered(block) else _count_titles(block)
         lines = block[titles:]
@@ -53,8 +55,12 @@ def parse_blocks(text: str, is_table: bool = False) -> Iterator[tuple[str, Grid]
         if _starts_with_key(lines[0][1]):
             yield from _parse_keys(lines, allowance)
         else:
+            starts.append(lines[0][0])
             header = block[titles - 1][1] if titles else ""
             yield f"line {lines[0][0]}", _parse_grid(lines, is_table, header, allowance)
+    if is_table and len(starts) > 1:
+        message = "A blank line starts a new grid at line %d. Write commas for an empty row."
+        logging.getLogger(__name__).info(message, starts[1])
     if blocks and not found:
         number, line = blocks[0][0]
         raise ValueError(f"line {number}: {line[:40]!r} is not text art, a key or a row of numbers")

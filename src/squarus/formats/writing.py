@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import logging
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -30,9 +31,15 @@ FORMAT_OF_EXTENSION = {
 }
 GAP = 3
 
+_log = logging.getLogger(__name__)
+
 
 def _art(grid: Grid) -> str:
-    return to_art(grid, has_colors(grid)) if grid.size else "."
+    colors = has_colors(grid)
+    art = to_art(grid, colors) if grid.size else "."
+    if colors and "#" in art:
+        _log.info("Art shows only the values 0 to 9, so this grid is drawn without its colors.")
+    return art
 
 
 def _key(grid: Grid) -> str:
