@@ -15,19 +15,30 @@ if TYPE_CHECKING:
     from squarus.counting.api import symmetry_classes as symmetry_classes
     from squarus.drawing.api import draw as draw
     from squarus.drawing.api import save as save
+    from squarus.drawing.maze_pictures import draw_maze as draw_maze
+    from squarus.formats.maze_files import trace_file as trace_file
     from squarus.formats.reading import read_grid as read_grid
     from squarus.formats.reading import read_grids as read_grids
     from squarus.formats.reading import read_shapes as read_shapes
+    from squarus.listing.api import polyomino_batches as polyomino_batches
+    from squarus.listing.api import polyominoes as polyominoes
+    from squarus.listing.api import unpack_batch as unpack_batch
     from squarus.matching.api import key as key
     from squarus.matching.api import match as match
     from squarus.matching.census import census as census
     from squarus.matching.distinct import unique as unique
     from squarus.matching.shape_set import ShapeSet as ShapeSet
+    from squarus.mazes.api import trace as trace
+    from squarus.mazes.walks import Fate as Fate
     from squarus.shapes.motions import Motion as Motion
     from squarus.shapes.shape import Shape as Shape
 
 # Each name loads on first use, so that a command starts without the other jobs' imports.
 _HOMES = {
+    "trace": "mazes.api",
+    "trace_file": "formats.maze_files",
+    "draw_maze": "drawing.maze_pictures",
+    "Fate": "mazes.walks",
     "key": "matching.api",
     "match": "matching.api",
     "ShapeSet": "matching.shape_set",
@@ -39,6 +50,9 @@ _HOMES = {
     "count_unchanged": "counting.api",
     "counts": "counting.api",
     "draw": "drawing.api",
+    "polyomino_batches": "listing.api",
+    "polyominoes": "listing.api",
+    "unpack_batch": "listing.api",
     "read_grid": "formats.reading",
     "read_grids": "formats.reading",
     "read_shapes": "formats.reading",

@@ -1,0 +1,135 @@
+"""`squarus maze`: who gets out of an arrow maze, who is trapped, and where."""
+
+import logging
+import re
+import shutil
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from squarus.cli.options import choice, format_option, output_option
+from squarus.drawing.maze_map import map_lines
+from squarus.drawing.maze_pictures import draw_maze
+from squarus.drawing.pictures import PICTURE_EXTENSIONS, is_picture
+from squarus.formats.files import replacing
+from squarus.formats.maze_files import ARRAY_EXTENSIONS, GEOTIFF_EXTENSIONS, read_maze, save_result
+from squarus.formats.maze_reports import (
+    LOOPS_SHOWN,
+    summary_json,
+    summary_text,
+    walk_json,
+    walk_text,
+)
+from squarus.formats.rasters import import_rasterio
+from squarus.mazes.arrows import Cell
+from squarus.mazes.codings import CODINGS, Coding
+from squarus.mazes.tracing import RESULTS, Result, Trace
+
+REPORT_FORMATS = {".txt": "text", ".json": "json"}
+EXTENSIONS = (*PICTURE_EXTENSIONS, *ARRAY_EXTENSIONS, *REPORT_FORMATS)
+MOST_MAP_ROWS = 40
+
+_log = logging.getLogger(__name__)
+
+
+def _parse_cell(text: str) -> Cell:
+    match = re.fullmatch(r"[\s(]*(-?\d+)\s*[,\s]\s*(-?\d+)[\s)]*", text)
+    if not match:
+        raise ValueError(f"write a cell as ROW,COLUMN, such as 0,3, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+@click.command("maze")
+@click.argument("source", metavar="FILE")
+@click.option("--coding", type=choice(*CODINGS), help="Which arrow each number stands for.")
+@click.option("--nodata", type=float, metavar="NUMBER", help="A number that marks no-data.")
+@click.option(
+    "--from", "start", type=_parse_cell, metavar="ROW,COLUMN", help="Follow one walk. Count from 0."
+)
+@click.option("--all-loops", is_flag=True, help=f"List every loop, not just {LOOPS_SHOWN}.")
+@click.option(
+    "--map/--no-map",
+    "with_map",
+    default=None,
+    help="Print the arrows in color.  [default: for a small maze on a terminal]",
+)
+@click.option(
+    "--show",
+    type=choice(*RESULTS),
+    help="The result that colors a picture or fills an array file.  [default: fate]",
+)
+@format_option("text", "json")
+@output_option(", ".join(EXTENSIONS))
+def command(
+    source: str,
+    coding: Coding | None,
+    nodata: float | None,
+    start: Cell | None,
+    all_loops: bool,
+    with_map: bool | None,
+    show: Result | None,
+    output_format: str | None,
+    output: Path | None,
+) -> None:
+    """Follow a grid's arrows from every cell: who escapes, and where the loops are.
+
+    FILE holds arrows (UDLR, NSEW, ^v<> or Unicode's), or the numbers of a flow-direction raster
+    as text, an ESRI ASCII grid, .npy, GeoTIFF or PCRaster.
+
+    \b
+    Examples:
+      squarus maze maze.txt -o maze.svg
+      squarus maze maze.txt --from 2,3
+      squarus maze flow.tif --coding esri --show upstream -o upstream.tif
+    """
+    extension = output.suffix.lower() if output else None
+    output_format = _check_options(extension, output_format, show, with_map)
+    arrows, place = read_maze(source, coding, nodata)
+    maze = Trace(arrows)
+    walk = maze.path(*start) if start else None
+
+    report: Iterable[str]
+    if output_format == "json":
+        report = walk_json(walk) if walk else summary_json(maze, place)
+    else:
+        report = walk_text(walk) if walk else summary_text(maze, place, all_loops)
+    if output and extension in REPORT_FORMATS:
+        with replacing(output) as draft, draft.open("w", encoding="utf-8") as file:
+            file.writelines(report)
+        report = ()
+    elif output and is_picture(output):
+        draw_maze(maze, show or "fate", walk).save(output)
+    elif output:
+        save_result(maze, show or "fate", output, place)
+        if not show:
+            _log.info("%s holds each start's fate; --show picks another result.", output)
+    if with_map or (with_map is None and output_format == "text" and _suits_terminal(maze)):
+        for line in map_lines(maze, show == "basin", walk):
+            click.echo(line, nl=False)
+    sys.stdout.writelines(report)
+
+
+def _check_options(
+    extension: str | None, output_format: str | None, show: Result | None, with_map: bool | None
+) -> str:
+    """Refuse options that clash before any work is done, and return the report's format."""
+    if extension is not None and extension not in EXTENSIONS:
+        raise ValueError(f"the name after -o must end in one of {', '.join(EXTENSIONS)}")
+    if extension in GEOTIFF_EXTENSIONS:
+        import_rasterio()
+    if show in ("steps", "upstream") and extension in (None, *REPORT_FORMATS):
+        raise ValueError(f"--show {show} needs -o with a picture or an array, such as {show}.npy")
+    output_format = output_format or REPORT_FORMATS.get(extension or "", "text")
+    if extension == ".json" and output_format != "json":
+        raise ValueError("a .json file holds JSON; leave out --format")
+    if with_map and output_format == "json" and extension not in REPORT_FORMATS:
+        raise ValueError("the map would break the JSON; leave out --map, or add -o FILE.json")
+    return output_format
+
+
+def _suits_terminal(maze: Trace) -> bool:
+    rows, columns = maze.shape
+    fits = rows <= MOST_MAP_ROWS and 2 * columns <= shutil.get_terminal_size().columns
+    return fits and sys.stdout.isatty() and "utf" in sys.stdout.encoding.lower()

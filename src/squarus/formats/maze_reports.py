@@ -1,0 +1,141 @@
+"""A maze's results, or one walk, in words or as JSON. Long lists come piece by piece."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from squarus.formats.rasters import Georeference
+from squarus.mazes.arrows import Cell, blocks
+from squarus.mazes.tracing import Trace
+from squarus.mazes.walks import Cells, Fate, Walk
+
+LOOPS_SHOWN = 20
+_ROWS_AT_A_TIME = 2**14
+
+
+def counted(number: int, noun: str) -> str:
+    """Return `1 loop` or `2 loops`."""
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def headline(maze: Trace) -> str:
+    """Return how many starts escape."""
+    return f"{maze.escaped} of {counted(maze.cells, 'start')} escape{'s' * (maze.escaped == 1)}"
+
+
+def summary_text(maze: Trace, place: Georeference, all_loops: bool) -> Iterator[str]:
+    """Yield the counts, the longest walk, and a table of the loops."""
+    yield f"{headline(maze)}.\n"
+    if maze.stopped:
+        yield f"{maze.stopped} stop{'s' * (maze.stopped == 1)} in a pit.\n"
+    if maze.loops:
+        yield f"{maze.trapped} are trapped in {counted(len(maze.loops), 'loop')}:\n"
+        yield from _loop_table(maze, place, len(maze.loops) if all_loops else LOOPS_SHOWN)
+    else:
+        yield "There are no loops.\n"
+    if maze.longest:
+        steps = counted(maze.longest.length, "step")
+        yield f"The longest walk takes {steps}, from {_where(maze.longest[0])}.\n"
+
+
+def _loop_table(maze: Trace, place: Georeference, most: int) -> Iterator[str]:
+    """Yield the `most` loops that trap the most starts, and those first."""
+    columns = _loop_columns(maze, place)
+    trapped = columns["trapped"]
+    least = np.partition(trapped, -most)[-most] if most < len(trapped) else 0
+    (candidates,) = np.nonzero(trapped >= least)
+    shown = candidates[np.argsort(-trapped[candidates], kind="stable")[:most]]
+    columns = {name: values[shown] for name, values in columns.items()}
+    widths = [
+        16 if name in ("x", "y") else max(len(name), len(str(values.max())))
+        for name, values in columns.items()
+    ]
+    yield "".join(f"  {name:>{width}}" for name, width in zip(columns, widths, strict=True)) + "\n"
+    line = "".join(f"  %{width}.10g" for width in widths) + "\n"
+    yield from _joined(line, "", columns.values())
+    if len(shown) < len(trapped):
+        yield f"  and {len(trapped) - len(shown)} more, which --all-loops lists\n"
+
+
+def _loop_columns(maze: Trace, place: Georeference) -> dict[str, NDArray[Any]]:
+    starts = maze.loops.starts
+    columns: dict[str, NDArray[Any]] = {"row": starts[:, 0], "column": starts[:, 1]}
+    columns |= {"length": maze.loops.lengths, "trapped": maze.loops.trapped}
+    centers = place.centers(starts)
+    return columns if centers is None else columns | {"x": centers[:, 0], "y": centers[:, 1]}
+
+
+def _joined(template: str, separator: str, columns: Iterable[NDArray[Any]]) -> Iterator[str]:
+    """Yield `template` filled in with each row of `columns`."""
+    columns = list(columns)
+    for block in blocks(len(columns[0]), _ROWS_AT_A_TIME):
+        rows = zip(*(values[block].tolist() for values in columns), strict=True)
+        yield separator * (block.start > 0) + separator.join(map(template.__mod__, rows))
+
+
+def summary_json(maze: Trace, place: Georeference) -> Iterator[str]:
+    """Yield one JSON object with the counts, the longest walk and every loop."""
+    summary = {
+        "cells": maze.cells,
+        "escaped": maze.escaped,
+        "stopped": maze.stopped,
+        "trapped": maze.trapped,
+        "loops": len(maze.loops),
+        "basins": maze.basins,
+        "rows": maze.shape[0],
+        "columns": maze.shape[1],
+        "largest_upstream": int(maze.upstream.max()),
+        "longest_walk": maze.longest and _walk_fields(maze.longest),
+    }
+    columns = _loop_columns(maze, place)
+    template = "{" + ", ".join(f'"{name}": %r' for name in columns) + "}"
+    yield json.dumps(summary).removesuffix("}") + ', "loop_list": ['
+    yield from _joined(template, ", ", columns.values())
+    yield "]}\n"
+
+
+def _walk_fields(walk: Walk) -> dict[str, Any]:
+    row, column = walk[0]
+    fate = walk.fate.name.lower()
+    return {"row": row, "column": column, "fate": fate, "steps": walk.steps, "length": walk.length}
+
+
+def walk_json(walk: Walk) -> Iterator[str]:
+    """Yield one JSON object with the fate of `walk` and its cells."""
+    yield json.dumps(_walk_fields(walk)).removesuffix("}")
+    for name, cells in ("tail", walk.tail), ("loop", walk.loop):
+        yield f', "{name}": ['
+        yield from _joined("[%d, %d]", ", ", np.array(cells).T)
+        yield "]"
+    yield "}\n"
+
+
+def walk_sentence(walk: Walk) -> str:
+    """Return how `walk` ends."""
+    start, steps = f"From {_where(walk[0])}", counted(walk.steps, "step")
+    if walk.fate is Fate.TRAPPED:
+        return f"{start}: trapped, after {steps}, in a loop of {len(walk.loop)} cells"
+    if walk.fate is Fate.STOPPED:
+        return f"{start}: stops after {steps}, in the pit at {_where(walk[-1])}"
+    return f"{start}: escapes in {steps}, leaving at {_where(walk[-1])}"
+
+
+def walk_text(walk: Walk) -> Iterator[str]:
+    """Yield how `walk` ends, and then its cells."""
+    yield f"{walk_sentence(walk)}.\n"
+    yield from _cell_line("Tail" if walk.loop else "Walk", walk.tail)
+    yield from _cell_line("Loop", walk.loop)
+
+
+def _cell_line(title: str, cells: Cells) -> Iterator[str]:
+    if cells:
+        yield f"{title}: "
+        yield from _joined("%d,%d", " ", np.array(cells).T)
+        yield "\n"
+
+
+def _where(cell: Cell) -> str:
+    return f"row {cell[0]}, column {cell[1]}"

@@ -1,0 +1,86 @@
+"""`trace`: from text or an array to the results."""
+
+import dataclasses
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from squarus.mazes.arrows import Bytes, check_size
+from squarus.mazes.codings import CODINGS, Coding, Numbers, decode_numbers
+from squarus.mazes.text import parse_text
+from squarus.mazes.tracing import Trace
+from squarus.shapes.kinds import check_choice
+
+
+def trace(maze: Any, coding: Coding | None = None, *, nodata: float | None = None) -> Trace:
+    """Follow the arrows from every cell of `maze`, in linear time.
+
+    `maze` is text, a list of rows, or a 2-D array of at most 2^31 - 1 cells. Arrows are `UDLR`,
+    `NSEW`, `^v<>` or Unicode's. Numbers need their `coding`: "esri", "ldd", "taudem", "grass" or
+    "whitebox". Masked cells, NaN and the number `nodata` are no-data.
+
+    >>> maze = trace('''RRD
+    ...                 UDL
+    ...                 LRU''')
+    >>> maze.escaped, maze.trapped
+    (1, 8)
+    >>> maze.loops
+    [Loop(start=(1, 1), length=4, trapped=8)]
+    >>> trace([[1, 1, 0]], coding="esri").upstream.tolist()
+    [[1, 2, 3]]
+    """
+    return Trace(to_arrows(read_cells(maze), coding, nodata))
+
+
+def to_arrows(cells: Bytes | Numbers, coding: Coding | None, nodata: float | None) -> Bytes:
+    """Return `cells` as arrows. Only numbers need a `coding`."""
+    if coding is not None:
+        check_choice("coding", coding, CODINGS)
+    if nodata is not None and not isinstance(nodata, Real):
+        raise TypeError(f"nodata must be a number, not {nodata!r}")
+    if not isinstance(cells, Numbers):
+        return cells
+    if nodata is not None:
+        cells = dataclasses.replace(cells, nodata=(*cells.nodata, float(nodata)))
+    return decode_numbers(cells, coding)
+
+
+def read_cells(maze: Any) -> Bytes | Numbers:
+    """Return the arrows or numbers that `maze` holds."""
+    if isinstance(maze, str):
+        return parse_text(maze)[0]
+    if isinstance(maze, list | tuple):
+        if all(isinstance(row, str) for row in maze):
+            return read_cells("\n".join(maze))
+        _check_rows(maze)
+    grid = maze if np.ma.isMaskedArray(maze) else np.asarray(maze)
+    if grid.ndim == 0:
+        raise TypeError(
+            f"a maze is text, a list of rows or an array, not {type(maze).__name__}; "
+            "trace_file reads files"
+        )
+    if grid.ndim == 3 and len(grid) == 1:
+        grid = grid[0]  # One band, as rasterio reads it.
+    if grid.dtype.kind in "OSUT" and grid.ndim <= 2:
+        return read_cells([_as_line(row) for row in np.asarray(grid).astype(str).tolist()])
+    if grid.ndim != 2:
+        raise ValueError(f"a maze has two dimensions, but this array's shape is {grid.shape}")
+    if grid.dtype.kind not in "iuf":
+        raise ValueError(f"a maze holds arrows or numbers, not values of type {grid.dtype}")
+    check_size(*grid.shape)
+    return Numbers(grid)
+
+
+def _as_line(row: str | list[str]) -> str:
+    return row if isinstance(row, str) else ",".join(row)
+
+
+def _check_rows(rows: list[Any] | tuple[Any, ...]) -> None:
+    lengths = [len(row) for row in rows if hasattr(row, "__len__")]
+    for number, length in enumerate(lengths):
+        if length != lengths[0]:
+            raise ValueError(
+                f"row {number}, column {min(length, lengths[0])}: "
+                f"the row has {length} cells, but the first has {lengths[0]}"
+            )

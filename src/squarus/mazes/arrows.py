@@ -1,0 +1,104 @@
+"""The one form that every alphabet and coding becomes: a byte a cell.
+
+The bytes 0 to 7 are the arrows, clockwise from east. Tracing adds one of three marks to some of
+them, which leaves the direction in the low bits.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from squarus.jit import kernel
+from squarus.mazes.runner import runner
+
+Bytes = NDArray[np.uint8]
+Integers = NDArray[np.int32]
+Offsets = NDArray[np.int64]
+Cell = tuple[int, int]
+
+DIRECTIONS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
+GLYPHS = "→↘↓↙←↖↑↗"
+DOUBLE_GLYPHS = "⇒⇘⇓⇙⇐⇖⇑⇗"
+
+# The order matters: from LOOP_START to PIT, each cell stands for one basin.
+ON_LOOP = 8
+LOOP_START = 16  # The first cell of a loop in reading order.
+LEAVES = 24  # It points off the grid or into no-data.
+PIT = 32
+NO_DATA = 33
+INVALID = 255
+
+MAX_CELLS = 2**31 - 1
+# Whole-grid steps go block by block, which keeps their temporaries in the cache.
+BLOCK = 2**17
+
+
+def check_size(rows: int, columns: int) -> None:
+    """Refuse a grid that has no cells, or more than 32-bit results can count."""
+    if rows * columns == 0:
+        raise ValueError("the maze is empty")
+    if rows * columns > MAX_CELLS:
+        raise ValueError(f"the maze has {rows}x{columns} cells, and the limit is {MAX_CELLS:,}")
+
+
+def blocks(length: int, size: int = BLOCK) -> Iterator[slice]:
+    """Split `range(length)` into slices of at most `size`."""
+    return (slice(start, min(start + size, length)) for start in range(0, length, size))
+
+
+def row_blocks(rows: int, columns: int) -> Iterator[slice]:
+    """Split the rows into slices of about `BLOCK` cells."""
+    return blocks(rows, max(1, BLOCK // columns))
+
+
+def find(flat: Bytes, low: int, high: int) -> Iterator[NDArray[np.intp]]:
+    """Yield the places of the bytes from `low` up to but without `high`, a block at a time."""
+    for block in blocks(flat.size):
+        yield np.flatnonzero(flat[block] - np.uint8(low) < high - low) + block.start
+
+
+def count(flat: Bytes, value: int) -> int:
+    """Return how many bytes equal `value`."""
+    return sum(int(np.count_nonzero(flat[block] == value)) for block in blocks(flat.size))
+
+
+@kernel
+def _translate(table: Bytes, flat: Bytes) -> None:
+    for index in range(len(flat)):
+        flat[index] = table[flat[index]]
+
+
+def translate(table: Bytes, grid: Bytes) -> None:
+    """Replace each byte of a contiguous `grid` with its entry in `table`."""
+    runner(_translate, grid.size // 8)(table, grid.reshape(-1))
+
+
+def offset_table(columns: int) -> Offsets:
+    """Return how far each byte leads, among cells that are numbered in reading order."""
+    offsets = np.zeros(NO_DATA + 1, np.int64)
+    offsets[:LEAVES] = [down * columns + right for down, right in DIRECTIONS] * 3
+    return offsets
+
+
+def neighbors(block: slice, offsets: Offsets, size: int) -> Iterator[tuple[int, slice, slice]]:
+    """Yield each direction, the cells that it could lead into `block`, and where they'd arrive."""
+    for direction, offset in enumerate(offsets[: len(DIRECTIONS)].tolist()):
+        start, stop = max(block.start, offset), min(block.stop, size + offset)
+        if start < stop:
+            yield direction, slice(start - offset, stop - offset), slice(start, stop)
+
+
+def mark_exits(arrows: Bytes) -> None:
+    """Add `LEAVES` to every arrow that points off the grid or into no-data."""
+    for direction, (down, right) in enumerate(DIRECTIONS):
+        for grid, step in (arrows, down), (arrows.T, right):
+            if step:
+                edge = grid[0 if step < 0 else -1]
+                edge[edge == direction] += LEAVES
+    flat, offsets = arrows.reshape(-1), offset_table(arrows.shape[1])
+    for block in blocks(flat.size):
+        if flat[block].max() == NO_DATA:
+            for direction, sources, targets in neighbors(block, offsets, flat.size):
+                leaves = (flat[sources] == direction) & (flat[targets] == NO_DATA)
+                flat[sources] += leaves.view(np.uint8) * np.uint8(LEAVES)

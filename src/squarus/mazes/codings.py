@@ -1,0 +1,123 @@
+"""The numbers that flow-direction rasters use for their arrows."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from squarus.mazes.arrows import INVALID, LEAVES, NO_DATA, PIT, Bytes, row_blocks, translate
+
+Coding = Literal["esri", "ldd", "taudem", "grass", "whitebox"]
+
+
+@dataclass(frozen=True)
+class _Codes:
+    arrows: tuple[int, ...]
+    """Clockwise from east."""
+    pits: tuple[int, ...] = ()
+    no_data: tuple[int, ...] = ()
+    negative_leaves: bool = False
+
+    def meanings(self) -> dict[int, int]:
+        meanings = {code: direction for direction, code in enumerate(self.arrows)}
+        if self.negative_leaves:
+            meanings |= {-code: direction + LEAVES for code, direction in meanings.items()}
+        return meanings | dict.fromkeys(self.pits, PIT) | dict.fromkeys(self.no_data, NO_DATA)
+
+
+CODINGS: dict[Coding, _Codes] = {
+    # MERIT's -1 and -9 are often stored in unsigned bytes, as 255 and 247.
+    "esri": _Codes((1, 2, 4, 8, 16, 32, 64, 128), pits=(0, -1, 255), no_data=(-9, 247)),
+    "ldd": _Codes((6, 3, 2, 1, 4, 7, 8, 9), pits=(5,), no_data=(255,)),
+    "taudem": _Codes((1, 8, 7, 6, 5, 4, 3, 2)),
+    "grass": _Codes((8, 7, 6, 5, 4, 3, 2, 1), pits=(0,), negative_leaves=True),
+    "whitebox": _Codes((2, 4, 8, 16, 32, 64, 128, 1), pits=(0,)),
+}
+
+# Every code lies strictly between these two.
+_TOO_LOW, _TOO_HIGH = -10, 256
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A grid of numbers whose meaning is still open."""
+
+    grid: NDArray[Any]
+    """It may be masked."""
+    nodata: tuple[float, ...] = ()
+    """Values that mean no-data, whatever the coding says. NaN always does."""
+    palette: NDArray[Any] | None = None
+    """If present, `grid` holds bytes, which are indices into this."""
+
+
+def _look_up(values: NDArray[Any], coding: Coding, nodata: tuple[float, ...]) -> Bytes:
+    """Return the arrow for each of `values`, or INVALID."""
+    table = np.full(_TOO_HIGH - _TOO_LOW + 1, INVALID, np.uint8)
+    meanings = CODINGS[coding].meanings()
+    table[np.array([*meanings]) - _TOO_LOW] = [*meanings.values()]
+    with np.errstate(invalid="ignore", over="ignore"):
+        # A signed byte holds 128 as -128.
+        signed_byte = values.dtype == np.int8
+        wide = np.where(values == -128, np.int16(128), values) if signed_byte else values
+        near = wide.astype(np.float32).clip(_TOO_LOW, _TOO_HIGH).astype(np.int16)
+        arrows = table.take(near - _TOO_LOW, mode="clip")
+        if values.dtype.kind == "f":
+            arrows[near != values] = INVALID
+            arrows[np.isnan(values)] = NO_DATA
+        for value in nodata:
+            arrows[values == value] = NO_DATA
+    return arrows
+
+
+def _decoded(numbers: Numbers, coding: Coding) -> Bytes | str:
+    """Return the arrows, or else say where the first number is that `coding` doesn't have."""
+    grid, palette = np.ma.getdata(numbers.grid), numbers.palette
+    mask = np.ma.getmask(numbers.grid)
+    if palette is None and grid.itemsize == 1:
+        grid, palette = grid.view(np.uint8), np.arange(256, dtype=np.uint8).view(grid.dtype)
+    table = None if palette is None else _look_up(palette, coding, numbers.nodata)
+    arrows = np.empty(grid.shape, np.uint8)
+    for rows in row_blocks(*grid.shape):
+        block = arrows[rows]
+        if table is None:
+            block[:] = _look_up(grid[rows], coding, numbers.nodata)
+        else:
+            block[:] = grid[rows]
+            translate(table, block)
+        if isinstance(mask, np.ndarray):
+            block[mask[rows]] = NO_DATA
+        if block.max() == INVALID:
+            row, column = divmod(rows.start * grid.shape[1] + int(block.argmax()), grid.shape[1])
+            value = grid[row, column] if palette is None else palette[grid[row, column]]
+            return f"row {row}, column {column} holds {str(value).removesuffix('.0')}"
+    return arrows
+
+
+def _advice(numbers: Numbers) -> str:
+    """Say which codings fit, or why none does."""
+    misfits: dict[str, list[str]] = {}
+    fitting = []
+    for coding in CODINGS:
+        if isinstance(problem := _decoded(numbers, coding), str):
+            misfits.setdefault(problem, []).append(coding)
+        else:
+            fitting.append(coding)
+        del problem
+    if fitting:
+        return f"These numbers fit: {', '.join(fitting)}."
+    reasons = "; ".join(f"{problem} (not {', '.join(names)})" for problem, names in misfits.items())
+    return f"No coding fits: {reasons}. Name a no-data value with --nodata (nodata= in Python)."
+
+
+def decode_numbers(numbers: Numbers, coding: Coding | None) -> Bytes:
+    """Return the arrows that `numbers` stand for, or raise a ValueError that says what fits."""
+    if coding is None:
+        raise ValueError(
+            "numbers don't identify their coding, so name it with --coding (coding= in Python). "
+            + _advice(numbers)
+        )
+    arrows = _decoded(numbers, coding)
+    if isinstance(arrows, str):
+        raise ValueError(f"{arrows}, which the {coding} coding doesn't have. {_advice(numbers)}")
+    return arrows

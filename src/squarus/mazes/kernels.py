@@ -1,0 +1,189 @@
+"""The inner loops of tracing, on cells that are numbered in reading order.
+
+No processor can predict where a random walk ends, and a wrong guess costs more than ten steps. So
+upstream counts and basins come from passes that treat every cell alike, and not from walks.
+"""
+
+from squarus.jit import inlined, kernel
+from squarus.jit.bits import unsigned
+from squarus.mazes.arrows import LOOP_START, NO_DATA, ON_LOOP, Bytes, Integers, Offsets
+
+UNKNOWN_STEPS = -2
+# The arrows below this one point to a cell that comes later in reading order.
+WEST = 4
+
+
+@inlined
+def next_cell(arrows: Bytes, offsets: Offsets, cell: int) -> int:
+    target: int = cell + offsets[arrows[unsigned(cell)]]
+    return target
+
+
+@inlined
+def release(waiting: Bytes, cell: int) -> bool:
+    """Let `cell` wait for one thing less, and return whether that was the last."""
+    left: int = waiting[unsigned(cell)] - 1
+    waiting[unsigned(cell)] = left
+    return left == 0
+
+
+@kernel
+def accumulate(
+    arrows: Bytes, offsets: Offsets, waiting: Bytes, totals: Integers, ready: Integers
+) -> None:
+    """Pass `totals` downstream in Kahn's topological order, as far as the loops and last cells.
+
+    A cell waits for each arrow that points at it, and for the scan to reach it. The scan takes
+    `len(ready)` cells at a time, so the work stays within the cache.
+    """
+    for start in range(0, len(arrows), len(ready)):
+        count = 0
+        for cell in range(start, min(start + len(ready), len(arrows))):
+            ready[unsigned(count)] = cell
+            count += release(waiting, cell)
+        while count > 1:
+            wave, count = count, 0
+            for index in range(wave):
+                cell = ready[index]
+                target = next_cell(arrows, offsets, cell)
+                totals[unsigned(target)] += totals[unsigned(cell)]
+                ready[unsigned(count)] = target
+                count += release(waiting, target)
+        if count:
+            _accumulate_alone(arrows, offsets, waiting, totals, ready[0])
+
+
+@kernel
+def _accumulate_alone(
+    arrows: Bytes, offsets: Offsets, waiting: Bytes, totals: Integers, cell: int
+) -> None:
+    """Carry on with the only ready cell. Along a straight run, no step awaits a table look-up."""
+    total = totals[unsigned(cell)]
+    while True:
+        arrow = arrows[unsigned(cell)]
+        offset = offsets[arrow]
+        while arrows[unsigned(cell)] == arrow:
+            cell += offset
+            total += totals[unsigned(cell)]
+            totals[unsigned(cell)] = total
+            if not release(waiting, cell):
+                return
+
+
+@kernel
+def close_loops(
+    arrows: Bytes, offsets: Offsets, waiting: Bytes, totals: Integers, candidates: Integers
+) -> None:
+    """Mark the loops, whose cells each still wait for one arrow, and sum `totals` around them."""
+    for start in range(0, len(arrows), len(candidates)):
+        count = 0
+        for cell in range(start, min(start + len(candidates), len(arrows))):
+            candidates[unsigned(count)] = cell
+            count += (waiting[unsigned(cell)] == 1) & (arrows[unsigned(cell)] < WEST)
+        for index in range(count):
+            first = candidates[index]
+            if arrows[unsigned(first)] < ON_LOOP:
+                total = totals[unsigned(first)]
+                cell = next_cell(arrows, offsets, first)
+                while cell != first:
+                    total += totals[unsigned(cell)]
+                    arrows[unsigned(cell)] += ON_LOOP
+                    cell = next_cell(arrows, offsets, cell)
+                arrows[unsigned(first)] += LOOP_START
+                _paint_loop(arrows, offsets, first, total, totals)
+
+
+@inlined
+def _paint_loop(arrows: Bytes, offsets: Offsets, first: int, value: int, values: Integers) -> None:
+    cell = first
+    while True:
+        values[unsigned(cell)] = value
+        cell = next_cell(arrows, offsets, cell)
+        if cell == first:
+            return
+
+
+@kernel
+def paint_loops(
+    arrows: Bytes, offsets: Offsets, firsts: Integers, paints: Integers, values: Integers
+) -> None:
+    """Set `values` all around each loop to its entry in `paints`."""
+    for loop in range(len(firsts)):
+        _paint_loop(arrows, offsets, firsts[loop], paints[loop], values)
+
+
+@kernel
+def measure_loops(arrows: Bytes, offsets: Offsets, firsts: Integers, lengths: Integers) -> None:
+    for loop in range(len(firsts)):
+        cell, length = next_cell(arrows, offsets, firsts[loop]), 1
+        while cell != firsts[loop]:
+            cell, length = next_cell(arrows, offsets, cell), length + 1
+        lengths[loop] = length
+
+
+@inlined
+def _jump(links: Integers, link: int) -> int:
+    """Return the link that `link` leads to, or `link` itself if it is a label."""
+    further: int = links[unsigned(max(link, 0))]
+    return further ^ ((link ^ further) & (link >> 31))
+
+
+@kernel
+def label_basins(arrows: Bytes, offsets: Offsets, links: Integers) -> None:
+    """Set `links` to the complement `~basin` of each cell's basin.
+
+    Until then a link is some later cell of the walk. One sweep shortens the links that lead
+    backward, and another those that lead forward. What remains is followed with path compression,
+    which passes no cell twice.
+    """
+    basins = 0
+    for cell in range(len(arrows)):
+        arrow = arrows[cell]
+        is_root, has_data = arrow >= LOOP_START, arrow != NO_DATA
+        basins += is_root & has_data
+        offset = offsets[arrow] * (not is_root)
+        links[cell] = ~(basins * has_data) if is_root else cell + offset
+        links[cell] = links[unsigned(cell + min(offset, 0))]
+    for cell in range(len(arrows) - 1, -1, -1):
+        links[unsigned(cell)] = _jump(links, links[unsigned(cell)])
+    for cell in range(len(arrows)):
+        link = links[cell]
+        label = _jump(links, link)
+        if label >= 0:
+            while label >= 0:
+                label = links[unsigned(label)]
+            while link >= 0:
+                links[unsigned(link)], link = label, links[unsigned(link)]
+        links[cell] = label
+
+
+@kernel
+def count_steps(arrows: Bytes, offsets: Offsets, steps: Integers) -> None:
+    """Fill in the unknown `steps`: each is one more than that of the next cell."""
+    for start in range(len(arrows)):
+        cell, distance = start, 0
+        while steps[unsigned(cell)] == UNKNOWN_STEPS:
+            cell, distance = next_cell(arrows, offsets, cell), distance + 1
+        known, cell = steps[unsigned(cell)], start
+        for remaining in range(distance, 0, -1):
+            steps[unsigned(cell)] = known + remaining
+            cell = next_cell(arrows, offsets, cell)
+
+
+@kernel
+def follow(
+    arrows: Bytes, offsets: Offsets, cell: int, entry: int, visited: Integers
+) -> tuple[int, int, int]:
+    """Continue a walk from `cell`, which joined its loop at `entry` unless that is negative.
+
+    Return how many cells went into `visited`, the next cell (-1 after the last), and the entry.
+    """
+    for index in range(len(visited)):
+        visited[index] = cell
+        if entry < 0 and arrows[unsigned(cell)] >= ON_LOOP:
+            entry = cell
+        cell = next_cell(arrows, offsets, cell)
+        # A last cell leads to itself, like a loop of one.
+        if cell == entry:
+            return index + 1, -1, entry
+    return len(visited), cell, entry
