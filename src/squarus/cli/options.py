@@ -45,6 +45,8 @@ def output_option(extensions: str) -> Callable[[Any], Any]:
     )
 
 
+colors_option = click.option("--colors", is_flag=True, help="The cells' values must match too.")
+
 threads_option = click.option(
     "--threads", type=click.IntRange(min=1), metavar="N", help="Threads to use.  [default: all]"
 )

@@ -44,6 +44,6 @@ def distinct_colors(count: int) -> tuple[str, ...]:
 
 
 def _spread_color(index: int) -> str:
-    lightness = (0.52, 0.82, 0.66, 0.58, 0.74)[index % 5]
+    lightness = (0.52, 0.82, 0.42, 0.58, 0.74)[index % 5]
     channels = colorsys.hls_to_rgb(index * _GOLDEN_SECTION % 1, lightness, 0.55)
     return "#" + bytes(round(255 * channel) for channel in channels).hex()

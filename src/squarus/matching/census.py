@@ -27,7 +27,7 @@ from squarus.shapes.effort import batches, runner, steps
 from squarus.shapes.grids import ShapeLike, as_grid
 from squarus.shapes.kinds import Kind
 from squarus.shapes.motions import MOTIONS, Motion
-from squarus.shapes.regions import Indices, Regions, find_regions
+from squarus.shapes.regions import Indices, Regions, check_size, find_regions
 from squarus.shapes.shape import Shape
 
 _RUNS_A_STEP = 2**23
@@ -160,6 +160,7 @@ def census(
 
 
 def _checked(grid: NDArray[Any], neighbors: int, colors: bool, background: Any) -> NDArray[Any]:
+    check_size(grid)
     if neighbors not in (4, 8):
         raise ValueError(f"neighbors must be 4 or 8, not {neighbors!r}")
     if not isinstance(background, numbers.Real | np.bool_) or background != background:

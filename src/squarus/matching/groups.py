@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from squarus.jit import inlined, kernel
-from squarus.jit.bits import prefetch, unsigned, wrapping_multiply
+from squarus.jit.bits import bit_length, prefetch, unsigned, wrapping_multiply
 from squarus.matching.colors import Cells, arrange_colors
 from squarus.shapes.bitmaps import key_room, new_planes, read_keys, write_board_keys
 from squarus.shapes.boards import SIDE, Word, Words, settle_boards
@@ -23,7 +23,8 @@ Integers = NDArray[np.intp]
 SHAPES_A_STEP = 2**20
 _LEAST_BOARD = 2**56
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
-_LOOKAHEAD = 16
+_LOOKAHEAD = 32
+_ENTRY_BITS = 2**31 - 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,25 +89,23 @@ class Tally:
     def groups(self) -> Groups:
         """Group the items by their words."""
         total = len(self.words)
-        if total >= 2**31:
-            raise ValueError(f"{total:,} shapes are past the limit of {2**31 - 1:,}")
-        table = np.zeros(2 << max(total - 1, 1).bit_length(), np.int32)
-        shift = 65 - len(table).bit_length()
-        distinct = np.empty(total, np.uint64)
+        if total > _ENTRY_BITS:
+            raise ValueError(f"{total:,} shapes are past the limit of {_ENTRY_BITS:,}")
+        table = np.zeros(2 << total.bit_length(), np.int32)
         counts, first, inverse = (np.empty(total, np.intp) for _ in range(3))
-        found = 0
+        found, number = 0, self._run(_number_words)
         for step in steps(total, SHAPES_A_STEP):
-            arrays = table, distinct, counts, first, inverse
-            found = self._run(_number_words)(
-                self.words, step.start, step.stop, found, shift, *arrays
-            )
-        for array in (distinct, counts, first):
-            array.resize(found, refcheck=False)
-        spell = partial(_spell_keys, distinct, self._serials, self._color_type)
+            found = number(self.words, step.start, step.stop, found, table, counts, first, inverse)
+        counts.resize(found, refcheck=False)
+        first.resize(found, refcheck=False)
+        spell = partial(_spell_keys, self.words, first, self._serials, self._color_type)
         return Groups(counts, first, inverse, spell)
 
 
-def _spell_keys(words: Words, serials: dict[Any, int], color_type: Any) -> Iterable[str]:
+def _spell_keys(
+    all_words: Words, first: Integers, serials: dict[Any, int], color_type: Any
+) -> Iterable[str]:
+    words = all_words[first]
     names = dict(zip(serials.values(), serials, strict=True))
     if color_type is None:
         return _spell_outlines(words, names)
@@ -132,8 +131,9 @@ def _spell_outlines(words: Words, names: dict[int, str]) -> NDArray[np.object_]:
 
 
 @inlined
-def _home(word: Word, shift: int) -> Any:
-    return np.int64(wrapping_multiply(word ^ word >> 32, _GOLDEN_RATIO) >> shift)
+def _hash(word: Word) -> Any:
+    """Return 63 bits, of which the highest are mixed best."""
+    return np.int64(wrapping_multiply(word ^ word >> 32, _GOLDEN_RATIO) >> 1)
 
 
 @kernel
@@ -142,29 +142,34 @@ def _number_words(
     start: int,
     stop: int,
     found: int,
-    shift: int,
     table: NDArray[np.int32],
-    distinct: Words,
     counts: Integers,
     first: Integers,
     inverse: Integers,
 ) -> int:
-    """Look up each word in a hash table of group numbers from 1, and return the groups so far."""
+    """Look up each word in a hash table, and return how many groups there are so far.
+
+    An entry is a group's number from 1. Its spare high bits hold more of the hash, which saves a
+    cache miss on nearly every entry of another word.
+    """
+    shift, number_bits = 64 - bit_length(len(table)), len(table) // 2 - 1
     for item in range(start, stop):
-        prefetch(table, _home(words[unsigned(min(item + _LOOKAHEAD, stop - 1))], shift))
+        prefetch(table, _hash(words[unsigned(min(item + _LOOKAHEAD, stop - 1))]) >> shift)
         word = words[unsigned(item)]
-        slot = _home(word, shift)
-        group = table[unsigned(slot)] - 1
-        while group >= 0 and distinct[unsigned(group)] != word:
+        hashed = _hash(word)
+        slot, tag = hashed >> shift, hashed >> shift - 31 & _ENTRY_BITS & ~number_bits
+        while True:
+            entry = table[unsigned(slot)]
+            if not entry:
+                group = found
+                found += 1
+                table[unsigned(slot)] = tag | found
+                first[unsigned(group)], counts[unsigned(group)] = item, 1
+                break
+            group = (entry ^ tag) - 1
+            if group < number_bits and words[unsigned(first[unsigned(group)])] == word:
+                counts[unsigned(group)] += 1
+                break
             slot = (slot + 1) & (len(table) - 1)
-            group = table[unsigned(slot)] - 1
-        if group < 0:
-            group = found
-            found += 1
-            table[unsigned(slot)] = found
-            distinct[unsigned(group)] = word
-            first[unsigned(group)] = item
-            counts[unsigned(group)] = 0
-        counts[unsigned(group)] += 1
         inverse[unsigned(item)] = group
     return found

@@ -80,7 +80,10 @@ class ShapeSet(MutableSet[Any]):
     # `Set` builds its other operators on these, but would ask the other side what it contains.
 
     def __eq__(self, other: object) -> bool:
-        return self._keys.keys() == self._keys_of(other) if isinstance(other, Set) else False
+        try:
+            return isinstance(other, Set) and self._keys.keys() == self._keys_of(other)
+        except (TypeError, ValueError):
+            return False
 
     def __le__(self, other: Set[Any]) -> bool:
         return self._keys.keys() <= self._keys_of(other)

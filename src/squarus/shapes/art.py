@@ -2,14 +2,19 @@
 
 import re
 import textwrap
+from collections.abc import Iterator
+from string import digits
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from squarus.shapes.keys import MOST_CELLS_IN_BOX
+
 FILLED = "#XxOo*@█▓■●⬛"
 EMPTY = "._-·░□○⬜"
 
+_HINT = "write # for filled and . for empty, or digits for colors"
 _VALUES = (
     dict.fromkeys(FILLED, 1)
     | dict.fromkeys(EMPTY + " ", 0)
@@ -17,8 +22,7 @@ _VALUES = (
 )
 _TO_BYTES = str.maketrans(_VALUES)
 _STRANGER = re.compile(f"[^{re.escape(''.join(_VALUES))}]")
-_EMPTY_MARK = re.compile(f"[{re.escape(EMPTY)}0-9]")
-_SPACED_ROW = re.compile(r"(?:[^ ](?: +[^ ])*)?")
+_SPACED_ROW = re.compile(r"(?:[^ ](?: +[^ ])*+)?")
 
 
 def from_art(text: str, first_line: int = 1) -> NDArray[np.uint8]:
@@ -31,23 +35,35 @@ def from_art(text: str, first_line: int = 1) -> NDArray[np.uint8]:
     >>> from_art("##./.2").tolist()
     [[1, 1, 0], [0, 2, 0]]
     """
-    lines = textwrap.dedent("\n".join(line.rstrip() for line in text.splitlines())).split("\n")
-    rows = []
-    for number, line in enumerate(lines, first_line):
-        for row in line.split("/"):
-            if stranger := _STRANGER.search(row):
-                raise ValueError(
-                    f"line {number}: {stranger[0]!r} is not a cell: "
-                    "write # for filled and . for empty, or digits for colors"
-                )
-            rows.append(row)
+    marks = {mark for mark in _VALUES if mark in text}
+    has_empty_mark = not marks.isdisjoint(EMPTY + "0")
+    numbered = list(_numbered_rows(text.removeprefix("\ufeff"), first_line, has_empty_mark))
+    rows = textwrap.dedent("\n".join(row for _, row in numbered)).split("\n")
+    for (number, _), row in zip(numbered, rows, strict=False):
+        if stranger := _STRANGER.search(row):
+            raise ValueError(f"line {number}: {stranger[0]!r} is not a cell: {_HINT}")
     drawn = [index for index, row in enumerate(rows) if row]
-    rows = rows[drawn[0] : drawn[-1] + 1] if drawn else []
-    if _EMPTY_MARK.search(text) and all(_SPACED_ROW.fullmatch(row.strip()) for row in rows):
+    if not drawn:
+        return np.zeros((0, 0), np.uint8)
+    rows, place = rows[drawn[0] : drawn[-1] + 1], f"line {numbered[drawn[0]][0]}"
+    if (has_empty_mark or marks & set(digits)) and all(map(_SPACED_ROW.fullmatch, rows)):
         rows = [row.replace(" ", "") for row in rows]
-    width = max(map(len, rows), default=0)
+    elif "0" in marks and marks <= set(digits + " ") and any(" " in row.strip() for row in rows):
+        raise ValueError(f"{place}: art has one digit a cell; give longer numbers as a table")
+    if marks & set("Oo") and marks & set(FILLED) - set("Oo") and not marks & set(EMPTY + "0 "):
+        raise ValueError(f"{place}: O may mean filled or empty here: {_HINT}")
+    width = max(map(len, rows))
+    if len(rows) * width > MOST_CELLS_IN_BOX:
+        raise ValueError(f"{place}: the art is past the limit of {MOST_CELLS_IN_BOX:,} cells")
     cells = "".join(row.ljust(width) for row in rows).translate(_TO_BYTES)
     return np.frombuffer(bytearray(cells, "ascii"), np.uint8).reshape(len(rows), width)
+
+
+def _numbered_rows(text: str, first_line: int, has_empty_mark: bool) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(text.splitlines(), first_line):
+        is_padded = "/" in line and (has_empty_mark or " / " in line)
+        for row in line.split("/"):
+            yield number, row.strip() if is_padded else row.rstrip()
 
 
 def to_art(grid: NDArray[Any], colors: bool = False) -> str:

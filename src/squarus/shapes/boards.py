@@ -86,7 +86,7 @@ def settle_boards(boards: Words, allowed: int, ties: NDArray[np.uint8]) -> None:
         best, tied = NO_CELLS, 0
         for motion in range(8):
             image = _image(board, rows, columns, motion) if motions >> motion & 1 else NO_CELLS
-            tied = (0 if image > best else tied) | (image >= best) << motion
+            tied = (0 if image > best else tied) | int(image >= best) << motion
             best = max(best, image)
         boards[index] = best
         ties[index] = tied & motions

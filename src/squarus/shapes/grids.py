@@ -16,11 +16,16 @@ ShapeLike: TypeAlias = ArrayLike | str | Set[tuple[int, int]]
 
 def as_grid(source: ShapeLike) -> NDArray[Any]:
     """Return `source` as a 2-D array of numbers, with its padding. An array isn't copied."""
+    if type(source) is np.ndarray and source.ndim == 2 and source.dtype.kind in "biu":
+        return source
     if isinstance(source, str):
         return decode(source) if looks_like_key(source) else from_art(source)
     if isinstance(source, Set):
         return _from_cells(source)
-    grid = as_numbers(source)
+    array = _as_array(source)
+    if array.dtype.kind == "U" and (array.ndim == 1 or (array.ndim, array.itemsize) == (2, 4)):
+        return from_art("\n".join("".join(row).rstrip("\r\n") for row in array.tolist()))
+    grid = _checked_numbers(array, source)
     if grid.shape == (0,):
         return grid.reshape(0, 0)
     if grid.ndim != 2:
@@ -30,31 +35,53 @@ def as_grid(source: ShapeLike) -> NDArray[Any]:
 
 def as_numbers(source: Any) -> NDArray[Any]:
     """Return `source` as an array of finite numbers, in which a masked cell is empty."""
-    if hasattr(source, "filled"):
-        source = source.filled(0)
-    try:
-        array = np.asarray(source)
-    except ValueError:
-        raise ValueError("the rows of a grid must all have the same length") from None
-    kind = array.dtype.kind
-    if kind not in "biuf" and not (kind == "O" and all(type(cell) is int for cell in array.flat)):
-        raise TypeError(
-            "a shape must be text art, a key, a grid of numbers or a set of (row, column), "
-            f"not this {type(source).__name__}"
-        )
-    if kind == "f" and not np.isfinite(array).all():
-        raise ValueError("a grid can't hold NaN or infinity: replace them first")
-    return array
+    return _checked_numbers(_as_array(source), source)
 
 
 def crop(grid: NDArray[Any]) -> NDArray[Any]:
     """Return a view of `grid` without its empty border."""
-    rows = grid.any(axis=1).nonzero()[0]
+    rows = np.logical_or.reduce(grid, 1, bool).nonzero()[0]
     if not len(rows):
         return grid[:0, :0]
     grid = grid[rows[0] : rows[-1] + 1]
-    columns = grid.any(axis=0).nonzero()[0]
+    columns = np.logical_or.reduce(grid, 0, bool).nonzero()[0]
     return grid[:, columns[0] : columns[-1] + 1]
+
+
+def _as_array(source: Any) -> NDArray[Any]:
+    if hasattr(source, "filled"):
+        source = source.filled(0)
+    try:
+        array = np.asarray(source)
+        if array.dtype == object and array.ndim:
+            source = array.tolist()
+            array = np.asarray(source)
+    except ValueError:
+        raise ValueError("the rows of a grid must all have the same length") from None
+    if array.dtype.kind == "f" and isinstance(source, list | tuple):
+        # NumPy rounds integers to floats when no one integer type holds them all.
+        exact = np.array(source, object)
+        if _all_integers(exact) and exact.size:
+            return exact
+    return array
+
+
+def _all_integers(array: NDArray[Any]) -> bool:
+    return all(isinstance(cell, int) for cell in array.flat)
+
+
+def _checked_numbers(array: NDArray[Any], source: object) -> NDArray[Any]:
+    kind = array.dtype.kind
+    if kind == "f":
+        if not np.isfinite(array).all():
+            raise ValueError("a grid can't hold NaN or infinity: replace them first")
+        return array.astype(float) if array.itemsize > 8 else array
+    if kind in "biu" or (kind == "O" and _all_integers(array)):
+        return array
+    raise TypeError(
+        "a shape must be text art, a key, a grid of numbers or a set of (row, column), "
+        f"not this {type(source).__name__}"
+    )
 
 
 def _from_cells(cells: Set[Any]) -> NDArray[np.bool_]:

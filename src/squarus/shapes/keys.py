@@ -80,8 +80,8 @@ def decode_valid(key: str) -> NDArray[Any]:
     """Return the box of a key that is known to be well formed."""
     if key == EMPTY_KEY:
         return np.zeros((0, 0), bool)
-    size, cells, *colors = key.split("-")
-    rows, columns = map(int, size.split("x"))
+    _, cells, *colors = key.split("-")
+    rows, columns = box_size(key)
     if cells[0] == "z":
         filled = _decode_corners(cells, rows, columns)
     else:
@@ -93,6 +93,12 @@ def decode_valid(key: str) -> NDArray[Any]:
     box = np.zeros(filled.shape, values.dtype)
     box[filled] = values
     return box
+
+
+def box_size(key: str) -> tuple[int, int]:
+    """Return the rows and columns of a well-formed key."""
+    rows, _, columns = key[:40].partition("-")[0].partition("x")
+    return int(rows), int(columns)
 
 
 def encode_corners(corners: NDArray[Any]) -> str:

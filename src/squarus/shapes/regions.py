@@ -37,14 +37,17 @@ class Regions(NamedTuple):
     """How kernels are best run on this many runs."""
 
 
-def find_regions(grid: NDArray[Any], neighbors: int, background: Any = 0) -> Regions:
-    """Join neighboring cells of equal value, other than the background."""
+def check_size(grid: NDArray[Any]) -> None:
+    """Refuse a grid whose cells can't be numbered in 31 bits with room to spare."""
     rows, columns = grid.shape
     if max(rows, 1) * (columns + 1) > MOST_CELLS_IN_BOX:
-        raise ValueError(
-            f"a {rows}x{columns} grid is past the limit of {MOST_CELLS_IN_BOX:,} cells"
-        )
-    stride = columns + 1
+        raise ValueError(f"a {rows}x{columns} grid is past the limit of a billion cells")
+
+
+def find_regions(grid: NDArray[Any], neighbors: int, background: Any = 0) -> Regions:
+    """Join neighboring cells of equal value, other than the background."""
+    check_size(grid)
+    stride = grid.shape[1] + 1
     start_bits, end_bits, contacts = _compare_neighbors(grid, neighbors, background)
     runs_before = np.zeros(len(start_bits) + 1, np.int32)
     np.cumsum(np.bitwise_count(start_bits), dtype=np.int32, out=runs_before[1:])
@@ -95,7 +98,7 @@ def _compare_neighbors(
 
 
 def _of_previous_cell(bits: Words) -> Words:
-    shifted = bits << 1
+    shifted = bits << np.uint64(1)
     shifted[1:] |= bits[:-1] >> 63
     return shifted
 

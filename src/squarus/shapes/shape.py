@@ -92,6 +92,12 @@ class Shape:
         padded[1:-1, 1:-1] = self.array
         return padded
 
+    def _repr_svg_(self) -> str:
+        # The one import that points up the layers: notebooks look for this method on the object.
+        from squarus.drawing.api import draw
+
+        return draw(self).svg()
+
     def __reduce__(self) -> tuple[Any, ...]:
         return self._from_valid_key, (self._fixed_key,)
 

@@ -1,0 +1,34 @@
+"""`squarus same`: whether two shapes are the same, and by which motion."""
+
+import click
+
+from squarus.cli.options import colors_option, kind_option
+from squarus.cli.tones import tones_option
+from squarus.formats.grids import Tones
+from squarus.formats.reading import read_grid
+from squarus.matching.api import match
+from squarus.shapes.kinds import Kind
+
+EXIT_DIFFERENT = 1
+
+
+@click.command("same")
+@click.argument("a")
+@click.argument("b")
+@kind_option()
+@colors_option
+@tones_option
+def command(a: str, b: str, kind: Kind, colors: bool, tones: Tones) -> None:
+    """Print the motion that turns shape A into shape B.
+
+    If there is none, print "different" and exit with status 1. Each shape is a file or a key.
+
+    \b
+    Examples:
+      squarus same piece.txt scan.png
+      squarus same '##./.##' '.##/##.' --kind one-sided
+    """
+    motion = match(read_grid(a, tones), read_grid(b, tones), kind, colors)
+    click.echo(motion or "different")
+    if motion is None:
+        click.get_current_context().exit(EXIT_DIFFERENT)
