@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from squarus.drawing.colors import INK, PALETTE, PAPER
 from squarus.drawing.figure import Figure, Mark, Sheet
-from squarus.formats.maze_reports import counted, headline, walk_sentence
+from squarus.formats.maze_reports import counted, headline
 from squarus.mazes.arrows import DIRECTIONS, NO_DATA, PIT
 from squarus.mazes.tracing import RESULTS, Result, Trace
 from squarus.mazes.walks import Walk
@@ -22,7 +22,7 @@ MOST_RINGS = 50
 MOST_WALK_POINTS = 5000
 
 LOOP_COLOR = "#8f1d22"
-WALK_COLOR = "#5b21b6"
+WALK_COLOR = "#ff6d00"
 _ESCAPED, _STOPPED, _TRAPPED = PALETTE[2], PALETTE[0], PALETTE[3]
 _RAMP = ("#f7fbff", "#e3eef8", "#cfe1f2", "#b0d2e8", "#89bedc", "#60a6d2", "#3d8dc4", "#1f6eb3")
 
@@ -49,9 +49,9 @@ def draw_maze(maze: Trace, show: Result = "fate", walk: Walk | None = None) -> S
     marks = [_walk_line(walk, side, stride)] if walk else []
     marks += _arrows(maze) if side <= LARGEST_WITH_ARROWS else _rings(maze, stride)
     if walk:
-        legend.append((WALK_COLOR, walk_sentence(walk)))
+        legend.append((WALK_COLOR, "the walk from {},{}".format(*walk[0])))
     pieces = maze.basin if side <= LARGEST_WITH_ARROWS else fills != 0
-    caption = f"One pixel stands for {stride}x{stride} cells." if stride > 1 else ""
+    caption = f"Each dot stands for {stride}x{stride} cells." if stride > 1 else ""
     figure = Figure(pieces, fills, [*palette, LOOP_COLOR], caption, marks, framed=True)
     return Sheet([figure], headline(maze), legend)
 
@@ -66,10 +66,13 @@ def _coloring(maze: Trace, show: Result, stride: int) -> tuple[NDArray[Any], Seq
         return maze.fate[::stride, ::stride].copy(), colors, legend
     if show == "basin":
         basin = maze.basin[::stride, ::stride]
-        # Basins a row apart differ by a regular amount, which a plain remainder would show.
-        shade = (basin * 0.6180339887 % 1 * len(PALETTE)).astype(np.uint8)
-        shade = (basin - 1).astype(np.uint8) if maze.basins <= len(PALETTE) else shade
-        return (shade + 1) * (basin > 0), PALETTE, []
+        # Colors go round by size, so that the largest basins all differ.
+        sizes = np.bincount(basin.ravel())
+        seen = np.flatnonzero(sizes[1:]) + 1
+        shades = np.zeros(len(sizes), np.uint8)
+        by_size = seen[np.argsort(-sizes[seen], kind="stable")]
+        shades[by_size] = np.arange(len(seen)) % len(PALETTE) + 1
+        return shades[basin], PALETTE, []
     # Taking each block's largest value keeps thin rivers whole.
     values, least = _largest(getattr(maze, show), stride), int(show == "upstream")
     spacing = np.geomspace if show == "upstream" else np.linspace
@@ -128,4 +131,4 @@ def _walk_line(walk: Walk, side: int, stride: int) -> Mark:
     corners = cells[np.concatenate([[True], turns, [True]])]
     sample = np.linspace(0, len(corners) - 1, min(len(corners), MOST_WALK_POINTS)).astype(np.intp)
     points = [(row, column) for row, column in (corners[sample] // stride).tolist()]
-    return Mark(points, WALK_COLOR, max(0.14, side / stride / 400))
+    return Mark(points, WALK_COLOR, max(0.2, side / stride / 400))

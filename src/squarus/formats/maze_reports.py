@@ -113,7 +113,7 @@ def walk_json(walk: Walk) -> Iterator[str]:
     yield "}\n"
 
 
-def walk_sentence(walk: Walk) -> str:
+def _ending(walk: Walk) -> str:
     """Return how `walk` ends."""
     start, steps = f"From {_where(walk[0])}", counted(walk.steps, "step")
     if walk.fate is Fate.TRAPPED:
@@ -125,7 +125,7 @@ def walk_sentence(walk: Walk) -> str:
 
 def walk_text(walk: Walk) -> Iterator[str]:
     """Yield how `walk` ends, and then its cells."""
-    yield f"{walk_sentence(walk)}.\n"
+    yield f"{_ending(walk)}.\n"
     yield from _cell_line("Tail" if walk.loop else "Walk", walk.tail)
     yield from _cell_line("Loop", walk.loop)
 

@@ -5,12 +5,15 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from squarus.mazes.arrows import Bytes, check_size
 from squarus.mazes.codings import CODINGS, Coding, Numbers, decode_numbers
 from squarus.mazes.text import parse_text
 from squarus.mazes.tracing import Trace
 from squarus.shapes.kinds import check_choice
+
+_EXTENSIONS = (".txt", ".csv", ".asc", ".npy", ".tif", ".tiff", ".map")
 
 
 def trace(maze: Any, coding: Coding | None = None, *, nodata: float | None = None) -> Trace:
@@ -49,6 +52,8 @@ def to_arrows(cells: Bytes | Numbers, coding: Coding | None, nodata: float | Non
 def read_cells(maze: Any) -> Bytes | Numbers:
     """Return the arrows or numbers that `maze` holds."""
     if isinstance(maze, str):
+        if maze[-5:].lower().endswith(_EXTENSIONS):
+            raise ValueError(f"{maze[-60:]!r} looks like a file's name; trace_file reads files")
         return parse_text(maze)[0]
     if isinstance(maze, list | tuple):
         if all(isinstance(row, str) for row in maze):
@@ -62,18 +67,26 @@ def read_cells(maze: Any) -> Bytes | Numbers:
         )
     if grid.ndim == 3 and len(grid) == 1:
         grid = grid[0]  # One band, as rasterio reads it.
-    if grid.dtype.kind in "OSUT" and grid.ndim <= 2:
-        return read_cells([_as_line(row) for row in np.asarray(grid).astype(str).tolist()])
+    if grid.ndim == 1 and grid.dtype.kind in "SUT":
+        return read_cells(grid.astype(str).tolist())
     if grid.ndim != 2:
         raise ValueError(f"a maze has two dimensions, but this array's shape is {grid.shape}")
+    check_size(*grid.shape)
+    if grid.dtype.kind in "OSUT":
+        try:
+            return Numbers(grid.astype(np.float64))
+        except (ValueError, TypeError, OverflowError):
+            return parse_text(_as_text(grid))[0]
     if grid.dtype.kind not in "iuf":
         raise ValueError(f"a maze holds arrows or numbers, not values of type {grid.dtype}")
-    check_size(*grid.shape)
     return Numbers(grid)
 
 
-def _as_line(row: str | list[str]) -> str:
-    return row if isinstance(row, str) else ",".join(row)
+def _as_text(grid: NDArray[Any]) -> str:
+    if np.ma.is_masked(grid):
+        raise ValueError("only an array of numbers may be masked")
+    lines = (",".join(row) for row in grid.astype(str).tolist())
+    return "\n".join(["{}x{}".format(*grid.shape), *lines])
 
 
 def _check_rows(rows: list[Any] | tuple[Any, ...]) -> None:
@@ -82,5 +95,5 @@ def _check_rows(rows: list[Any] | tuple[Any, ...]) -> None:
         if length != lengths[0]:
             raise ValueError(
                 f"row {number}, column {min(length, lengths[0])}: "
-                f"the row has {length} cells, but the first has {lengths[0]}"
+                f"the row's length is {length}, but that of the first is {lengths[0]}"
             )

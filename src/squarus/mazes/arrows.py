@@ -42,8 +42,9 @@ def check_size(rows: int, columns: int) -> None:
         raise ValueError(f"the maze has {rows}x{columns} cells, and the limit is {MAX_CELLS:,}")
 
 
-def blocks(length: int, size: int = BLOCK) -> Iterator[slice]:
-    """Split `range(length)` into slices of at most `size`."""
+def blocks(length: int, size: int | None = None) -> Iterator[slice]:
+    """Split `range(length)` into slices of at most `size`, or by default `BLOCK`."""
+    size = size or BLOCK
     return (slice(start, min(start + size, length)) for start in range(0, length, size))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from squarus.mazes.arrows import check_size
-from squarus.mazes.tokens import SPACES
+from squarus.mazes.tokens import SPACES, UNICODE_ARROWS
 
 SEPARATORS = SPACES + ",;|"
 MAX_TITLE_LINES = 3
@@ -19,7 +19,7 @@ _ESRI_FIELD = re.compile(
     rf"(ncols|nrows|[xy]ll(?:corner|center)|cellsize|d[xy]|nodata(?:_value)?)(?:{_GAP}(.*))?", re.I
 )
 _SIZE = re.compile(rf"([0-9]{{1,12}})(?:(?:{_GAP}| *[x×] *)([0-9]{{1,12}}))?", re.I)
-_NUMBER = re.compile(r"[-+]?(\.?[0-9]|nan?\b|inf|null\b)|\*", re.I)
+_ARROWS = re.compile(f"[udlrnsewv<>^{''.join(UNICODE_ARROWS)}{re.escape(SEPARATORS)}]+", re.I)
 
 _log = logging.getLogger(__name__)
 
@@ -56,7 +56,8 @@ def parse_number(word: str) -> float | None:
 
 
 def _is_numbers(line: str) -> bool:
-    return bool(_NUMBER.match(line.lstrip(SEPARATORS)))
+    cells = cells_of(line)
+    return 2 * sum(parse_number(cell) is not None for cell in cells) >= max(len(cells), 1)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -74,16 +75,24 @@ def _is_title(line: str, following: str) -> bool:
     if line.startswith(("#", "sep=")) and foreign:
         return True
     cells, next_cells = cells_of(line), cells_of(following)
-    as_wide = len(cells) == len(next_cells) and (len(cells) > 1 or len(line) == len(following))
-    return len(set(foreign)) > 1 and 3 * len(foreign) >= len(letters) and not as_wide
+    if len(cells) == 1:
+        could_be_row = len(line) == len(following) and not _is_numbers(following)
+    else:
+        could_be_row = len(cells) == len(next_cells) and any(
+            len(cell) <= 2 or parse_number(cell) is not None for cell in cells
+        )
+    return len(set(foreign)) > 1 and 3 * len(foreign) >= len(letters) and not could_be_row
 
 
 def _size(line: str, following: str) -> tuple[int, int] | None:
     """Return the size that `line` states, unless it could be a row like the `following` one."""
     match = _SIZE.fullmatch(line)
+    if not match and _is_numbers(line) and _ARROWS.fullmatch(following):
+        raise ValueError(f"the header {line[:40]!r} must be two numbers: rows and columns")
     if not match or not following:
         return None
-    if _is_numbers(following) and (not match[2] or len(cells_of(following)) == len(cells_of(line))):
+    could_be_row = len(cells_of(following)) == 2 == len(cells_of(line))
+    if _is_numbers(following) and (could_be_row or not match[2]):
         return None
     return int(match[1]), int(match[2] or match[1])
 
@@ -121,6 +130,8 @@ def read_header(text: str) -> Header:
         _log.info("Taking %r for a title.", title[:40])
     if header.esri:
         header.shape = _esri_shape(header.esri)
+    if header.shape and 0 in header.shape:
+        raise ValueError("the header says {}x{}, which has no cells".format(*header.shape))
     if header.shape:
         check_size(*header.shape)
     header.start, header.first_row = start, text[start : start + _SAMPLE_LENGTH].split("\n")[0]

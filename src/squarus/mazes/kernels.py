@@ -5,18 +5,26 @@ upstream counts and basins come from passes that treat every cell alike, and not
 """
 
 from squarus.jit import inlined, kernel
-from squarus.jit.bits import unsigned
+from squarus.jit.bits import prefetch, unsigned
 from squarus.mazes.arrows import LOOP_START, NO_DATA, ON_LOOP, Bytes, Integers, Offsets
 
 UNKNOWN_STEPS = -2
 # The arrows below this one point to a cell that comes later in reading order.
 WEST = 4
+SOUTH = 2
 
 
 @inlined
 def next_cell(arrows: Bytes, offsets: Offsets, cell: int) -> int:
     target: int = cell + offsets[arrows[unsigned(cell)]]
     return target
+
+
+@inlined
+def lookahead(offsets: Offsets) -> int:
+    """Return how far ahead of a sweep to prefetch: links reach some rows beyond it."""
+    rows_ahead: int = 8 * offsets[SOUTH]
+    return min(rows_ahead, 2**17) + 256
 
 
 @inlined
@@ -36,9 +44,11 @@ def accumulate(
     A cell waits for each arrow that points at it, and for the scan to reach it. The scan takes
     `len(ready)` cells at a time, so the work stays within the cache.
     """
+    ahead = lookahead(offsets)
     for start in range(0, len(arrows), len(ready)):
         count = 0
         for cell in range(start, min(start + len(ready), len(arrows))):
+            prefetch(totals, cell + ahead)
             ready[unsigned(count)] = cell
             count += release(waiting, cell)
         while count > 1:
@@ -75,9 +85,11 @@ def close_loops(
     arrows: Bytes, offsets: Offsets, waiting: Bytes, totals: Integers, candidates: Integers
 ) -> None:
     """Mark the loops, whose cells each still wait for one arrow, and sum `totals` around them."""
+    ahead = lookahead(offsets)
     for start in range(0, len(arrows), len(candidates)):
         count = 0
         for cell in range(start, min(start + len(candidates), len(arrows))):
+            prefetch(totals, cell + ahead)
             candidates[unsigned(count)] = cell
             count += (waiting[unsigned(cell)] == 1) & (arrows[unsigned(cell)] < WEST)
         for index in range(count):
@@ -122,10 +134,20 @@ def measure_loops(arrows: Bytes, offsets: Offsets, firsts: Integers, lengths: In
 
 
 @inlined
+def _select(mask: int, if_set: int, if_clear: int) -> int:
+    """Choose by a mask of all ones or none, so that the compiler makes no branch of it."""
+    return (if_set & mask) | (if_clear & ~mask)
+
+
+@inlined
+def _is_below(value: int, limit: int) -> int:
+    return (value - limit) >> 63
+
+
+@inlined
 def _jump(links: Integers, link: int) -> int:
     """Return the link that `link` leads to, or `link` itself if it is a label."""
-    further: int = links[unsigned(max(link, 0))]
-    return further ^ ((link ^ further) & (link >> 31))
+    return _select(_is_below(link, 0), link, links[unsigned(max(link, 0))])
 
 
 @kernel
@@ -136,17 +158,19 @@ def label_basins(arrows: Bytes, offsets: Offsets, links: Integers) -> None:
     backward, and another those that lead forward. What remains is followed with path compression,
     which passes no cell twice.
     """
-    basins = 0
+    basins, ahead = 0, lookahead(offsets)
     for cell in range(len(arrows)):
         arrow = arrows[cell]
-        is_root, has_data = arrow >= LOOP_START, arrow != NO_DATA
-        basins += is_root & has_data
-        offset = offsets[arrow] * (not is_root)
-        links[cell] = ~(basins * has_data) if is_root else cell + offset
+        leads_on, has_data = _is_below(arrow, LOOP_START), _is_below(arrow, NO_DATA)
+        basins += ~leads_on & has_data & 1
+        offset = offsets[arrow] & leads_on
+        links[cell] = _select(leads_on, cell + offset, ~(basins & has_data))
         links[cell] = links[unsigned(cell + min(offset, 0))]
     for cell in range(len(arrows) - 1, -1, -1):
+        prefetch(links, cell - ahead)
         links[unsigned(cell)] = _jump(links, links[unsigned(cell)])
     for cell in range(len(arrows)):
+        prefetch(links, cell + ahead)
         link = links[cell]
         label = _jump(links, link)
         if label >= 0:
@@ -160,7 +184,9 @@ def label_basins(arrows: Bytes, offsets: Offsets, links: Integers) -> None:
 @kernel
 def count_steps(arrows: Bytes, offsets: Offsets, steps: Integers) -> None:
     """Fill in the unknown `steps`: each is one more than that of the next cell."""
+    ahead = lookahead(offsets)
     for start in range(len(arrows)):
+        prefetch(steps, start + ahead)
         cell, distance = start, 0
         while steps[unsigned(cell)] == UNKNOWN_STEPS:
             cell, distance = next_cell(arrows, offsets, cell), distance + 1

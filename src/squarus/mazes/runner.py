@@ -11,9 +11,11 @@ import numpy as np
 from squarus.jit import Function, compiled
 
 # Plain Python takes about as long for this many steps as Numba takes to load.
-_plain_steps_left = 1_000_000
+PLAIN_STEPS = 1_000_000
 # More steps than this could keep Ctrl-C waiting.
 LONG_JOB = 2**26
+
+_plain_steps_left = PLAIN_STEPS
 
 
 def runner(function: Function, steps: int, in_parts: bool = False) -> Function:

@@ -33,7 +33,8 @@ def parse_text(text: str) -> tuple[Bytes | Numbers, Header]:
     if text.find("\n") in (-1, len(text) - 1):
         text = text.replace("/", "\n")
     header = read_header(text)
-    joined = not header.has_numbers and len(cells_of(header.first_row)) == 1
+    one_column = header.shape is not None and header.shape[1] == 1
+    joined = len(cells_of(header.first_row)) == 1 and not (header.has_numbers or one_column)
     tokens = tokenize(text, header.start, _delimiter(header), joined)
     layout = _Layout(tokens, header, first_line=text.count("\n", 0, header.start) + 1)
     if header.has_numbers:
@@ -90,8 +91,8 @@ class _Layout:
         rows, columns = self.header.shape or (len(widths), usual)
         if (widths != columns).any():
             row = int((widths != columns).argmax())
-            other = "the header says" if self.header.shape else "other rows have"
-            problem = f"the row has {widths[row]} cells, but {other} {columns}"
+            other = "the header says" if self.header.shape else "that of other rows is"
+            problem = f"the row's length is {widths[row]}, but {other} {columns}"
             raise self.fail(row, min(widths[row], columns), problem)
         if len(widths) != rows:
             problem = f"the header says {rows} rows, but there are {len(widths)}"

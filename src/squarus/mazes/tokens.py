@@ -9,10 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from squarus.jit import kernel
+from squarus.jit import inlined, kernel
 from squarus.jit.bits import unsigned
 from squarus.mazes.arrows import DOUBLE_GLYPHS, GLYPHS, Bytes, Offsets
 from squarus.mazes.runner import runner
+
+Characters = NDArray[np.uint32]
 
 UNICODE_ARROWS = (GLYPHS, DOUBLE_GLYPHS, "➡⬊⬇⬋⬅⬉⬆⬈", "⭢⭨⭣⭩⭠⭦⭡⭧")
 # Quotes, the marks that turn an arrow into an emoji, and DOS's end of file count as spaces too.
@@ -40,11 +42,23 @@ class Tokens:
     """For every line, the number of cells up to its end."""
 
 
+@inlined
+def _copy_known(characters: Characters, known: Bytes, cells: Bytes) -> int:
+    """Turn `characters` into `cells` up to the first that isn't `known`, and return how many."""
+    for count in range(len(characters)):
+        word = known[unsigned(min(characters[count], LAST_CHARACTER))]
+        if not word:
+            return count
+        cells[count] = word
+    return len(characters)
+
+
 @kernel
 def _scan(
-    characters: NDArray[np.uint32],
+    characters: Characters,
     kinds: Bytes,
     joined: bool,
+    known: Bytes,
     trie: NDArray[np.uint16],
     nodes: int,
     words: int,
@@ -55,43 +69,49 @@ def _scan(
     """Scan whole lines, and return the new numbers of `nodes` and `words`, and the lines done.
 
     `trie[node, kind]` is a child, and `trie[node, SPACE]` the word that ends at `node`. The place
-    of each new word goes into `spans`. The scan stops early if either is full.
+    of each new word goes into `spans`. The scan stops early if either is full. If cells are
+    `joined`, `known` has the word of each character seen so far, as a shortcut.
     """
-    node = start = count = lines = gaps = 0
-    field_is_empty = True
-    for position in range(len(characters)):
-        kind = kinds[unsigned(min(characters[position], LAST_CHARACTER))]
-        if kind >= FIRST_SYMBOL:
-            if node == 0:
-                start = position
-            if trie[unsigned(node), kind] == 0:
-                if nodes == MAX_NODES:
-                    return nodes, MAX_WORDS + 1, lines
-                trie[unsigned(node), kind] = nodes
-                nodes += 1
-            node = trie[unsigned(node), kind]
-            if not joined:
-                continue
-        if node:
-            if trie[unsigned(node), SPACE] == 0:
-                if words == MAX_WORDS:
-                    return nodes, MAX_WORDS + 1, lines
-                trie[unsigned(node), SPACE] = words
-                spans[words, 0], spans[words, 1] = start, max(position, start + 1)
-                words += 1
-            # The cells start out EMPTY.
-            cells[unsigned(count + gaps)] = trie[unsigned(node), SPACE]
-            count += gaps + 1
-            node = gaps = 0
-            field_is_empty = False
-        if kind == DELIMITER:
-            gaps += field_is_empty
-            field_is_empty = True
-        elif kind == LINE_END:
-            line_ends[lines] = count
-            lines += 1
-            gaps = 0
-            field_is_empty = True
+    line_start = count = lines = 0
+    while line_start < len(characters):
+        copied = _copy_known(characters[line_start:], known, cells[count:])
+        count += copied
+        node = start = gaps = 0
+        field_is_empty = copied == 0
+        for position in range(line_start + copied, len(characters)):
+            character = unsigned(min(characters[unsigned(position)], LAST_CHARACTER))
+            kind = kinds[character]
+            if kind >= FIRST_SYMBOL:
+                start = start if node else position
+                if trie[unsigned(node), kind] == 0:
+                    if nodes == MAX_NODES:
+                        return nodes, MAX_WORDS + 1, lines
+                    trie[unsigned(node), kind] = nodes
+                    nodes += 1
+                node = trie[unsigned(node), kind]
+                if not joined:
+                    continue
+            if node:
+                if trie[unsigned(node), SPACE] == 0:
+                    if words == MAX_WORDS:
+                        return nodes, MAX_WORDS + 1, lines
+                    trie[unsigned(node), SPACE] = words
+                    spans[words, 0], spans[words, 1] = start, max(position, start + 1)
+                    known[character] = words if joined else 0
+                    words += 1
+                # The cells start out EMPTY.
+                cells[unsigned(count + gaps)] = trie[unsigned(node), SPACE]
+                count += gaps + 1
+                node = gaps = 0
+                field_is_empty = False
+            if kind == DELIMITER:
+                gaps += field_is_empty
+                field_is_empty = True
+            elif kind == LINE_END:
+                line_start = position + 1
+                break
+        line_ends[lines] = count
+        lines += 1
     return nodes, words, lines
 
 
@@ -108,7 +128,7 @@ def _kinds(delimiter: str) -> Bytes:
 def tokenize(text: str, start: int, delimiter: str, joined: bool) -> Tokens:
     """Split `text[start:]` at spaces and `delimiter`, or if `joined` after every character."""
     kinds, trie = _kinds(delimiter), np.zeros((MAX_NODES, UNKNOWN + 1), np.uint16)
-    spans = np.empty((MAX_WORDS, 2), np.int64)
+    spans, known = np.empty((MAX_WORDS, 2), np.int64), np.zeros_like(kinds)
     cells = np.zeros(len(text) - start + 1, np.uint8)
     words, line_ends = [""], [np.empty(0, np.int64)]
     nodes, count = 1, 0
@@ -118,13 +138,13 @@ def tokenize(text: str, start: int, delimiter: str, joined: bool) -> Tokens:
         part = text[start:stop] if text[stop - 1] == "\n" else text[start:] + "\n"
         characters = np.frombuffer(part.encode("utf-32-le", "replace"), "<u4")
         ends = np.empty(len(part), np.int64)
-        nodes, known, lines = scan(
-            characters, kinds, joined, trie, nodes, len(words), spans, cells[count:], ends
+        nodes, found, lines = scan(
+            characters, kinds, joined, known, trie, nodes, len(words), spans, cells[count:], ends
         )
-        if known > MAX_WORDS:
+        if found > MAX_WORDS:
             line = text.count("\n", 0, start) + lines + 1
             raise ValueError(f"line {line}: there are too many different values for a maze")
-        words += [part[first:last] for first, last in spans[len(words) : known].tolist()]
+        words += [part[first:last] for first, last in spans[len(words) : found].tolist()]
         line_ends.append(ends[:lines] + count)
         start, count = stop, int(line_ends[-1][-1])
     return Tokens(words, cells[:count], np.concatenate(line_ends))

@@ -1,7 +1,6 @@
 """`Trace`: every result about one maze."""
 
 import operator
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, TypeVar, overload
 
@@ -26,7 +25,7 @@ from squarus.mazes.arrows import (
     offset_table,
 )
 from squarus.mazes.runner import runner
-from squarus.mazes.walks import Cells, Fate, Loop, Walk
+from squarus.mazes.walks import Cells, Fate, LazyList, Loop, Walk
 
 Item = TypeVar("Item", bound=np.generic)
 Result = Literal["fate", "basin", "steps", "upstream"]
@@ -188,7 +187,7 @@ def _walk(arrows: Bytes, offsets: Offsets, cell: int) -> tuple[Integers, int]:
     return np.concatenate(stretches), entry
 
 
-class Loops(Sequence[Loop]):
+class Loops(LazyList[Loop]):
     """The loops of a maze. There can be millions, so each `Loop` is made only on request."""
 
     def __init__(self, arrows: Bytes, offsets: Offsets, upstream: Integers) -> None:
@@ -214,10 +213,6 @@ class Loops(Sequence[Loop]):
         first = int(self._firsts[index])
         cells, _ = _walk(self._arrows, self._offsets, first)
         return Loop(cells, self._upstream.shape[1], self._upstream.item(first))
-
-    def __repr__(self) -> str:
-        more = f", and {len(self) - 5} more" if len(self) > 5 else ""
-        return f"[{', '.join(map(repr, self[:5]))}{more}]"
 
     @property
     def starts(self) -> Integers:

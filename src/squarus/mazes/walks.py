@@ -2,11 +2,13 @@
 
 import enum
 from collections.abc import Iterator, Sequence
-from typing import Any, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 
 from squarus.mazes.arrows import Cell, Integers, blocks
+
+Item = TypeVar("Item")
 
 
 class Fate(enum.IntEnum):
@@ -18,7 +20,20 @@ class Fate(enum.IntEnum):
     TRAPPED = 3
 
 
-class Cells(Sequence[Cell]):
+class LazyList(Sequence[Item]):
+    """A sequence whose items are made on request. It equals any sequence of the same items."""
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Sequence):
+            return NotImplemented
+        return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
+
+    def __repr__(self) -> str:
+        shown = [*self] if len(self) <= 20 else [*self[:3], "...", *self[-3:]]
+        return f"[{', '.join(map(str, shown))}]"
+
+
+class Cells(LazyList[Cell]):
     """A sequence of `(row, column)`, kept as one integer a cell. `numpy.array` makes it N×2."""
 
     def __init__(self, numbers: Integers, columns: int) -> None:
@@ -43,15 +58,6 @@ class Cells(Sequence[Cell]):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Integers:
         return np.stack(np.divmod(self._numbers, self._columns), axis=1, dtype=dtype)
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Sequence):
-            return NotImplemented
-        return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
-
-    def __repr__(self) -> str:
-        shown = [*self] if len(self) <= 20 else [*self[:3], "...", *self[-3:]]
-        return f"[{', '.join(map(str, shown))}]"
 
 
 class Walk(Cells):
