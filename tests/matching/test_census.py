@@ -3,13 +3,17 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import squarus as sq
 from squarus.matching import census as census_module
+from squarus.matching.outlines import settle_outline
 from squarus.shapes import regions
+from squarus.shapes.canonical import as_set
+from squarus.shapes.grids import crop
 from squarus.shapes.kinds import KINDS
+from squarus.shapes.motions import motions_of
 from tests import key_reference as plain
 
 pytestmark = pytest.mark.usefixtures("both_ways")
@@ -72,6 +76,17 @@ def test_huge_plain_objects_get_the_key_of_their_bitmaps(seed, kind, monkeypatch
     assert outlined
     assert placed.key == sq.key(cells, kind)
     assert placed.motion is sq.match(placed.key, cells, kind)
+
+
+@given(plain.grids(7), st.sampled_from(KINDS))
+def test_corners_rank_images_as_their_cells_do(grid, kind):
+    box = crop(grid)
+    assume(box.size)
+    spans = np.flatnonzero(np.diff(np.pad(box, ((0, 0), (0, 1))).ravel(), prepend=0))
+    key, ties = settle_outline(spans.reshape(-1, 2), box.shape[1] + 1, *box.shape, kind)
+    best = sq.Shape(sq.key(box, kind))
+    assert key.partition("-")[2] == plain.corner_list(plain.cells_of(best))
+    assert ties == as_set(motion for motion in motions_of(kind) if motion.apply(box) == best)
 
 
 def test_keys_of_nested_rings_stay_short():

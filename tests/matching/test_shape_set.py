@@ -35,7 +35,7 @@ def test_the_other_side_may_be_moved_and_repeat_itself():
     assert domino == turned
     assert domino <= turned
     assert domino >= turned
-    assert not (domino < turned or domino > turned or domino - turned)
+    assert not any([domino < turned, domino > turned, domino - turned])
     assert domino < {"#/#", "#"}
     assert domino != {1, 2}
 

@@ -14,6 +14,7 @@ from squarus.matching.groups import SHAPES_A_STEP, Groups, Tally
 from squarus.matching.objects import (
     COLUMNS,
     ROWS,
+    TOP,
     finish_boxes,
     measure_runs,
     settle_objects,
@@ -150,13 +151,14 @@ def census(
     boxes, runs, tally = _measure(regions, values.shape)
     del regions
     _identify(tally, boxes, runs, kind)
-    if colors:
+    first_colors = values.take(runs.spans[:, 0][runs.bounds[:-1]] - boxes[:, TOP])
+    if colors and join_colors:
         _identify_colors(tally, runs, values)
-    groups = tally.groups()
-    first_cells = runs.spans[:, 0][runs.bounds[:-1]] - boxes[:, 0]
-    return Census(
-        **vars(groups), boxes=boxes, colors=values.take(first_cells), _ties=tally.ties, _runs=runs
-    )
+    elif colors:
+        lengths = runs.spans[:, 1] - runs.spans[:, 0]
+        tally.color_evenly(first_colors, np.add.reduceat(lengths, runs.bounds[:-1]))
+    groups = vars(tally.groups())
+    return Census(**groups, boxes=boxes, colors=first_colors, _ties=tally.ties, _runs=runs)
 
 
 def _checked(grid: NDArray[Any], neighbors: int, colors: bool, background: Any) -> NDArray[Any]:

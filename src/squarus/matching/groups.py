@@ -86,6 +86,18 @@ class Tally:
         colors = (data[start:end] for start, end in itertools.pairwise(ends))
         self.name(items, zip(self.words[items].tolist(), colors, strict=True))
 
+    def color_evenly(self, values: NDArray[Any], sizes: NDArray[Any]) -> None:
+        """Do as `color` for all items, when each has `sizes` cells of just one of `values`."""
+        palette = np.unique(values)
+        pairs = self.groups().inverse * len(palette) + palette.searchsorted(values)
+        same = Tally(pairs.astype(np.uint64), self._run).groups()
+        self._color_type = values.dtype
+        colors = (
+            values[item : item + 1].tobytes() * int(sizes[item]) for item in same.first.tolist()
+        )
+        self.name(same.first, zip(self.words[same.first].tolist(), colors, strict=True))
+        self.words = self.words[same.first][same.inverse]
+
     def groups(self) -> Groups:
         """Group the items by their words."""
         total = len(self.words)

@@ -10,14 +10,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from squarus.shapes.canonical import greatest, upright_motions
+from squarus.shapes.canonical import as_set, greatest, upright_motions
 from squarus.shapes.keys import encode_corners
 from squarus.shapes.kinds import Kind
 from squarus.shapes.motions import FLIP_COLUMNS, FLIP_ROWS, Motion
 
 Numbers = NDArray[np.int64]
 
-_BEYOND_ALL_POINTS = 2**40
+_WEIGHT_BITS = 3
+_WEIGHT_MASK = 2**_WEIGHT_BITS - 1
+_COLUMN_BITS = 30
+_COLUMN_MASK = 2**_COLUMN_BITS - 1
 
 
 def is_plain(cells_in_box: Numbers, runs: NDArray[Any]) -> NDArray[np.bool_]:
@@ -32,48 +35,56 @@ def settle_outline(
 
     `spans` has the start and end of each run, counted from the top left of the object's box.
     """
-    points, weights = _corners(spans, stride)
+    corners = _corners(spans, stride)
     motions = upright_motions(kind, rows, columns)
-    images = {motion: _image(points, weights, rows, columns, motion) for motion in motions}
-    ties = greatest(motions, [_rank(*images[motion]) for motion in motions])
+    images = {motion: _image(*corners, rows, columns, motion) for motion in motions}
+    # The first corner is always a rise, and it settles most contests without a sort.
+    motions = greatest(motions, [-images[motion].min() for motion in motions])
+    for motion in motions:
+        images[motion].sort()
+    ties = greatest(motions, [_rank(images[motion]) for motion in motions])
     if ties[0].transposes:
         rows, columns = columns, rows
-    positions, weights = images[ties[0]]
-    row, column = np.divmod(positions, columns + 1)
-    listed = (weights % 2 == 1) & (row < rows) & (column < columns)
-    key = f"{rows}x{columns}-{encode_corners((positions - row)[listed])}"
-    return key, sum(1 << motion.value for motion in ties)
+    best = images[ties[0]]
+    odd = best[best & 1 == 1] >> _WEIGHT_BITS
+    row, column = odd >> _COLUMN_BITS, odd & _COLUMN_MASK
+    listed = (row * columns + column)[(row < rows) & (column < columns)]
+    return f"{rows}x{columns}-{encode_corners(listed)}", as_set(ties)
 
 
-def _corners(spans: NDArray[Any], stride: int) -> tuple[tuple[Numbers, Numbers], Numbers]:
+def _corners(spans: NDArray[Any], stride: int) -> tuple[Numbers, Numbers, Numbers]:
+    """Return the row, column and weight of each corner."""
     # Starts and ends alternate, so both halves are already in order and the sort only merges.
     edges = spans.ravel().astype(np.int64) << 1
     edges[::2] |= 1
     marks = np.sort(np.concatenate((edges, (edges ^ 1) + 2 * stride)), kind="stable")
-    # An edge that goes straight on leaves a fall and then a rise at the same point.
-    cancels = marks[:-1] ^ marks[1:] == 1
-    marks = marks[~(np.append(cancels, False) | np.append(False, cancels))]
-    positions, firsts = np.unique(marks >> 1, return_index=True)
-    return np.divmod(positions, stride), np.add.reduceat(2 * (marks & 1) - 1, firsts)
+    positions, weights = marks >> 1, 2 * (marks & 1) - 1
+    # Two marks share a point where an edge goes straight on, or where cells meet diagonally.
+    shared = positions[:-1] == positions[1:]
+    weights[:-1] += weights[1:] * shared
+    weights[1:] *= ~shared
+    kept = weights != 0
+    positions = positions[kept]
+    rows = positions // stride
+    return rows, positions - rows * stride, weights[kept]
 
 
 def _image(
-    points: tuple[Numbers, Numbers], weights: Numbers, rows: int, columns: int, motion: Motion
-) -> tuple[Numbers, Numbers]:
-    """Return the positions of the moved corners in reading order, and their weights."""
-    row, column = points
+    row: Numbers, column: Numbers, weights: Numbers, rows: int, columns: int, motion: Motion
+) -> Numbers:
+    """Return each moved corner as one number: its row, its column, then 2 minus its weight."""
     if motion.transposes:
         row, column, rows, columns = column, row, columns, rows
     if motion.value & FLIP_ROWS:
         row, weights = rows - row, -weights
     if motion.value & FLIP_COLUMNS:
         column, weights = columns - column, -weights
-    positions = row * (columns + 1) + column
-    order = positions.argsort()
-    return positions[order], weights[order]
+    return (row << _COLUMN_BITS | column) << _WEIGHT_BITS | 2 - weights
 
 
-def _rank(positions: Numbers, weights: Numbers) -> bytes:
+def _rank(corners: Numbers) -> bytes:
     """Return bytes that compare as the shapes do: an early rise wins, and an early fall loses."""
-    earliness = np.sign(weights) * (_BEYOND_ALL_POINTS - 4 * positions) + weights
-    return (earliness + 2 * _BEYOND_ALL_POINTS).astype(">u8").tobytes()
+    weight_codes = corners & _WEIGHT_MASK
+    # Inverting a rise makes it greater than any fall; inverting a fall's weight puts -2 below -1.
+    ranks = np.where(weight_codes < 2, ~corners, corners ^ _WEIGHT_MASK)
+    return ranks.astype(">u8").tobytes()

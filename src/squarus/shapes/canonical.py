@@ -1,6 +1,7 @@
 """The canonical form of a shape and its key, as `squarus.shapes.keys` defines them."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
@@ -11,31 +12,51 @@ from squarus.shapes.bitmaps import Bytes, key_room, new_planes, read_keys, settl
 from squarus.shapes.boards import Words
 from squarus.shapes.effort import Runner, worth_compiling
 from squarus.shapes.grids import crop
-from squarus.shapes.keys import encode
-from squarus.shapes.kinds import KINDS, Kind, check_choice
-from squarus.shapes.motions import Motion, motions_of
+from squarus.shapes.keys import EMPTY_KEY, encode, encode_colors
+from squarus.shapes.kinds import Kind
+from squarus.shapes.motions import MOTIONS, Motion, motions_of
 
 _SMALL_SIDE = 128
-_MOTION_SETS = {kind: sum(1 << motion.value for motion in motions_of(kind)) for kind in KINDS}
 
 # Allocating takes longer than keying a small grid, so calls borrow their arrays from this list.
 _spare_arrays: list[tuple[Words, Bytes, Bytes, bytearray]] = []
 
 
+def as_set(motions: Iterable[Motion]) -> int:
+    """Return `motions` as the kernels take them: a byte with one bit for each."""
+    return sum(1 << motion._value_ for motion in motions)
+
+
+@cache
 def motion_set(kind: Kind) -> int:
-    """Return the motions of `kind` as the kernels take them."""
-    return _MOTION_SETS[check_choice("kind", kind, KINDS)]
+    """Return the set of the motions of `kind`."""
+    return as_set(motions_of(kind))
 
 
 def canonical_key(grid: NDArray[Any], kind: Kind, colors: bool = False) -> str:
     """Return the key of the canonical form of the shape in `grid`."""
-    if colors or not worth_compiling(2e-5 + 2e-8 * grid.size):
-        box = crop(grid)
-        return encode(canonical_motions(box, kind, colors)[0].move(box), colors)
+    settle = _settle_compiled if worth_compiling(3e-5 + 2e-8 * grid.size) else _settle_in_numpy
+    key, ties = settle(grid, kind)
+    if not colors or key == EMPTY_KEY:
+        return key
+    images = (motion.move(grid) for motion in MOTIONS if ties >> motion._value_ & 1)
+    return f"{key}-{encode_colors(reduce(_greater, (image[image != 0] for image in images)))}"
+
+
+def _settle_in_numpy(grid: NDArray[Any], kind: Kind) -> tuple[str, int]:
+    """Return the key without colors, and the set of motions that give its shape."""
+    box = crop(grid).astype(bool, copy=False)
+    motions = upright_motions(kind, *box.shape)
+    ties = greatest(motions, [np.packbits(motion.move(box)).tobytes() for motion in motions])
+    return encode(ties[0].move(box)), as_set(ties)
+
+
+def _settle_compiled(grid: NDArray[Any], kind: Kind) -> tuple[str, int]:
     allowed, stack = motion_set(kind), grid.astype(bool, "C")[None]
     rows, columns = grid.shape
     if rows > _SMALL_SIDE or columns > _SMALL_SIDE:
-        return stack_keys(stack, allowed, np.empty(1, np.uint8), compiled)[0]
+        ties = np.empty(1, np.uint8)
+        return stack_keys(stack, allowed, ties, compiled)[0], ties.item()
     try:
         arrays = _spare_arrays.pop()
     except IndexError:
@@ -43,9 +64,15 @@ def canonical_key(grid: NDArray[Any], kind: Kind, colors: bool = False) -> str:
         planes = new_planes(_SMALL_SIDE, _SMALL_SIDE)
         arrays = planes, np.frombuffer(letters, np.uint8), np.empty(1, np.uint8), letters
     planes, text, ties, letters = arrays
-    key = letters[: compiled(settle_grids)(stack, allowed, planes, text, ties) - 1].decode()
+    end = compiled(settle_grids)(stack, allowed, planes, text, ties)
+    result = letters[: end - 1].decode(), ties.item()
     _spare_arrays.append(arrays)
-    return key
+    return result
+
+
+def _greater(values: NDArray[Any], others: NDArray[Any]) -> NDArray[Any]:
+    first_difference = (values != others).argmax()
+    return values if values[first_difference] > others[first_difference] else others
 
 
 def stack_keys(stack: NDArray[np.bool_], allowed: int, ties: Bytes, run: Runner) -> list[str]:
@@ -53,16 +80,6 @@ def stack_keys(stack: NDArray[np.bool_], allowed: int, ties: Bytes, run: Runner)
     count, rows, columns = stack.shape
     text = np.empty(count * key_room(rows * columns), np.uint8)
     return read_keys(text, run(settle_grids)(stack, allowed, new_planes(rows, columns), text, ties))
-
-
-def canonical_motions(box: NDArray[Any], kind: Kind, colors: bool = False) -> list[Motion]:
-    """Return every motion of `kind` that takes `box`, a cropped grid, to its canonical form."""
-    motions = upright_motions(kind, *box.shape)
-    filled = box.astype(bool, copy=False)
-    motions = greatest(motions, [np.packbits(motion.move(filled)).tobytes() for motion in motions])
-    if colors and len(motions) > 1:
-        motions = greatest(motions, [motion.move(box).tolist() for motion in motions])
-    return motions
 
 
 def upright_motions(kind: Kind, rows: int, columns: int) -> list[Motion]:
@@ -86,5 +103,5 @@ def motions_between(
     for motion in motions:
         image = motion.move(box)
         # The first row alone rules out most motions of a large shape.
-        if np.array_equal(image[:1], other[:1]) and np.array_equal(image, other):
+        if image.shape == other.shape and (image[:1] == other[:1]).all() and (image == other).all():
             yield motion

@@ -119,6 +119,8 @@ def encode_colors(values: NDArray[Any]) -> str:
     if least < 0 or width > 16:
         numbers = map(int, values.tolist())
         return "".join(f"{'n' * (number < 0)}{abs(number):0{width}x}" for number in numbers)
+    if width == 1:
+        return values.astype(np.uint8).tobytes().hex()[1::2]
     size = next(size for size in (1, 2, 4, 8) if 2 * size >= width)
     digits = np.frombuffer(values.astype(f">u{size}").tobytes().hex().encode(), np.uint8)
     return digits.reshape(-1, 2 * size)[:, -width:].tobytes().decode()

@@ -47,7 +47,7 @@ class Motion(Enum):
     @property
     def transposes(self) -> bool:
         """Whether rows become columns."""
-        return bool(self.value & TRANSPOSE)
+        return bool(self._value_ & TRANSPOSE)
 
     @property
     def mirrors(self) -> bool:
