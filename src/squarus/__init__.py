@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from squarus.counting.api import count_unchanged as count_unchanged
     from squarus.counting.api import counts as counts
     from squarus.counting.api import symmetry_classes as symmetry_classes
+    from squarus.cutting.api import count_cuts as count_cuts
+    from squarus.cutting.api import cut_counts as cut_counts
+    from squarus.cutting.api import cuts as cuts
+    from squarus.cutting.cut import Cut as Cut
     from squarus.drawing.api import draw as draw
     from squarus.drawing.api import save as save
     from squarus.drawing.maze_pictures import draw_maze as draw_maze
@@ -49,6 +53,10 @@ _HOMES = {
     "count": "counting.api",
     "count_unchanged": "counting.api",
     "counts": "counting.api",
+    "count_cuts": "cutting.api",
+    "cut_counts": "cutting.api",
+    "cuts": "cutting.api",
+    "Cut": "cutting.cut",
     "draw": "drawing.api",
     "polyomino_batches": "listing.api",
     "polyominoes": "listing.api",

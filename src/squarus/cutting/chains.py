@@ -1,0 +1,70 @@
+"""Finds the cuts in two by the motion that takes one piece to the other.
+
+Repeating the motion leads from cell to cell, in alternate pieces. Each chain of cells enters the
+board in the first piece, so unless the motion leads round in a cycle, it settles the whole cut.
+"""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from squarus.cutting.board import Board, Partition, moved
+from squarus.cutting.lines import turned_cuts
+from squarus.running.progress import Report
+from squarus.shapes.motions import MOTIONS, Motion
+
+Point = tuple[int, int]
+_MATRICES = {motion: moved(np.eye(2, dtype=int), motion).tolist() for motion in MOTIONS}
+
+
+def _first_piece(bits: dict[Point, int], motion: Motion, anchor: Point, target: Point) -> int:
+    """Return the piece for the motion that takes `anchor` to `target`, or 0 if it has none."""
+    (a, c), (b, d) = _MATRICES[motion]
+    down = target[0] - a * anchor[0] - b * anchor[1]
+    right = target[1] - c * anchor[0] - d * anchor[1]
+    mirrors = motion.mirrors
+    seen: set[Point] = set()
+    piece: list[Point] = []
+    for start in bits:
+        if start in seen:
+            continue
+        row, column = start
+        while True:  # Go back to where the chain enters. The inverse matrix is the transpose.
+            y, x = row - down, column - right
+            if (earlier := (a * y + c * x, b * y + d * x)) == start or earlier not in bits:
+                break
+            row, column = earlier
+        chain: list[Point] = []
+        while (row, column) in bits and (row, column) not in seen:
+            chain.append((row, column))
+            seen.add((row, column))
+            row, column = a * row + b * column + down, c * row + d * column + right
+        if len(chain) % 2:
+            return 0
+        if earlier == start:
+            # A cycle. A piece that held opposite cells of a quarter turn's cycle would cross its
+            # own copy. A mirror's is a pair across a line, and a piece keeps to one side of it.
+            if not mirrors:
+                return 0
+            chain.sort(reverse=anchor > target)
+        piece += chain[::2]
+    return sum(1 << bits[point] for point in piece) if anchor in piece else 0
+
+
+def halvings(board: Board, report: Report) -> Iterator[Partition]:
+    """Yield every fixed cut in two."""
+    points = [(row, column) for row, column in board.points.tolist()]
+    bits = dict(zip(points, board.bits.tolist(), strict=True))
+    # A symmetric piece has several motions to the other. Only the half turn has many cuts, so it
+    # goes last, and they need not be remembered.
+    others = [motion for motion in MOTIONS if motion is not Motion.HALF_TURN]
+    found = {0}
+    for motion, target in itertools.product(others, points):
+        report(0)
+        piece = _first_piece(bits, motion, points[0], target)
+        if piece not in found and board.is_connected(piece):
+            found.add(piece)
+            yield piece, board.cells ^ piece
+    if Motion.HALF_TURN in board.symmetries:
+        yield from (cut for cut in turned_cuts(board, 2, report) if found.isdisjoint(cut))

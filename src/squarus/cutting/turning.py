@@ -1,0 +1,82 @@
+"""Counts the cuts of a rectangle that a half or a quarter turn maps onto themselves."""
+
+import functools
+
+from squarus.cutting.folding import Cone
+from squarus.frontier.flows.plan import Step, plan, reversed_graph
+from squarus.frontier.flows.residues import primes_above
+from squarus.frontier.flows.sweep import Sweep, sweep, work
+from squarus.running.runner import Estimate, Settings, cross_check, estimate, run_jobs
+from squarus.shapes.kinds import Kind
+
+LONGEST_SHORT_SIDE = {2: 26, 4: 44}
+"""By the number of pieces. Memory runs out well before this on one ordinary machine."""
+MOST_CELLS = 50_000
+SPARE_BITS = 16
+"""The primes reach this far past the bound, so that a wrong residue almost surely shows."""
+
+
+@functools.lru_cache(maxsize=4)
+def _steps(cone: Cone, backward: bool) -> list[Step]:
+    graphs = [cone.graph(route) for route in cone.routes()]
+    return min((plan(reversed_graph(graph) if backward else graph) for graph in graphs), key=work)
+
+
+def _bound(cone: Cone) -> int:
+    """Return a number that the count can't pass.
+
+    The paths differ by cycles, and a plane graph's cycles are the sums of its faces: the cells.
+    """
+    return 1 << (cone.rows * cone.columns // cone.pieces)
+
+
+def _question(cone: Cone) -> str:
+    return f"{'Halvings' if cone.pieces == 2 else 'Pinwheels'} of {cone.rows}x{cone.columns}"
+
+
+def _sweeps(cone: Cone, double_check: bool) -> list[Sweep]:
+    """Return the sweep, and to check it one from the other end, modulo other primes."""
+    longest = LONGEST_SHORT_SIDE[cone.pieces]
+    if cone.rows > longest or cone.rows * cone.columns > MOST_CELLS:
+        raise ValueError(
+            f"{_question(cone)} are out of reach: the limit is {longest} cells on the shorter "
+            f"side, and {MOST_CELLS:,} in all"
+        )
+    name = f"{cone.rows}x{cone.columns} in {cone.pieces}"
+    primes = primes_above(_bound(cone) << SPARE_BITS)
+    found = [sweep(name, functools.partial(_steps, cone, False), primes)]
+    if double_check:
+        others = primes_above(_bound(cone) << SPARE_BITS, below=primes[-1])
+        found.append(sweep(f"{name} backward", functools.partial(_steps, cone, True), others))
+    return found
+
+
+def _by_kind(cone: Cone, fixed: int) -> dict[Kind, int]:
+    """Apply Burnside's lemma. Of these cuts, a mirror keeps only those along the center lines."""
+    straight = (cone.rows % 2 == 0) + (cone.columns % 2 == 0)
+    turns = 4 if cone.rows == cone.columns else 2
+    kept_by_turns = cone.pieces * fixed
+    kept_by_mirrors = 2 * straight
+    free, remainder = divmod(kept_by_turns + kept_by_mirrors, 2 * turns)
+    if remainder or fixed > _bound(cone):
+        raise ArithmeticError(
+            f"{_question(cone)}: the sweep's result is impossible. "
+            "This is a fault in Squarus or in the machine"
+        )
+    return {"free": free, "one-sided": kept_by_turns // turns, "fixed": fixed}
+
+
+def count_by_sweep(cone: Cone, settings: Settings) -> dict[Kind, int]:
+    """Return the number of cuts of each kind."""
+    sweeps = _sweeps(cone, settings.double_check)
+    results = run_jobs(_question(cone), [job for each in sweeps for job in each.jobs], settings)
+    totals = [each.total(results) for each in sweeps]
+    if settings.double_check:
+        cross_check(*totals)
+    return _by_kind(cone, totals[0])
+
+
+def estimate_sweep(cone: Cone, settings: Settings) -> Estimate:
+    """Return the time and memory that `count_by_sweep` is expected to take."""
+    sweeps = _sweeps(cone, settings.double_check)
+    return estimate([job for each in sweeps for job in each.jobs], settings)

@@ -1,0 +1,116 @@
+"""Runs a plan modulo enough primes to fix the count, as jobs of one or more primes each."""
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from squarus.frontier.flows.blocks import additions, state_count
+from squarus.frontier.flows.gates import PHASES
+from squarus.frontier.flows.kernels import Counts, add_blocks, add_tiles
+from squarus.frontier.flows.plan import Step
+from squarus.frontier.flows.residues import combine, imaginary_unit
+from squarus.jit import compiled
+from squarus.running.jobs import Context, Job, Results
+
+# Measured seconds: for each slot of each step, and for each count that a step writes.
+PLAIN_SECONDS = 1e-4, 2.5e-9
+COMPILED_SECONDS = 5e-7, 4e-10
+LAYOUT_SECONDS = 4e-4
+LOADING_SECONDS = 0.6
+
+COUNTS_A_JOB = 1 << 19
+"""Primes share a job for as long as their counts fit in the cache together."""
+COUNTS_A_CALL = 1 << 26
+COUNTS_A_THREAD = 1 << 20
+TABLE_BYTES = 40 << 20
+
+Planner = Callable[[], Sequence[Step]]
+"""Makes the steps. Jobs carry this, as it is smaller than they are; it must be picklable."""
+
+
+class Sweep(NamedTuple):
+    """One count: the jobs, and the primes of each."""
+
+    jobs: list[Job]
+    primes: list[tuple[int, ...]]
+
+    def total(self, results: Results) -> int:
+        """Return the count, from the results of the jobs."""
+        residues = [residue for job in self.jobs for residue in results[job.name]]
+        return combine(residues, list(itertools.chain(*self.primes)))
+
+
+def work(steps: Sequence[Step]) -> int:
+    """Return how many counts the steps write, for each prime."""
+    return sum(state_count(step.after) for step in steps)
+
+
+def _room(steps: Sequence[Step]) -> int:
+    return max(state_count(step.before) + state_count(step.after) for step in steps)
+
+
+def _counts_before(room: Counts, steps: Sequence[Step], number: int, primes: int) -> Counts:
+    """Return the counts that step `number` reads. Steps use the two ends of the room in turn."""
+    size = primes * (state_count(steps[number].before) if number < len(steps) else 1)
+    return (room[-size:] if number % 2 else room[:size]).reshape(primes, -1)
+
+
+def _residues(
+    planner: Planner, moduli: tuple[int, ...], compiling: bool, context: Context
+) -> list[int]:
+    steps = planner()
+    primes = np.array(moduli, np.uint32)
+    powers = [[pow(imaginary_unit(p), phase, p) for phase in range(PHASES)] for p in moduli]
+    weights = np.array(powers, np.uint32)
+    ratios = ((weights.astype(np.uint64) << np.uint64(32)) // primes[:, None]).astype(np.uint32)
+    saved = dict(context.restore() or {"step": np.array(0), "counts": np.array(1)})
+    first = int(saved["step"])
+    room = np.empty(len(primes) * _room(steps), np.uint32)
+    old = _counts_before(room, steps, first, len(primes))
+    old[:] = saved.pop("counts")
+    done, total = work(steps[:first]), work(steps)
+    with ThreadPoolExecutor(context.threads) as pool:
+        for number in range(first, len(steps)):
+            new = _counts_before(room, steps, number + 1, len(primes))
+            arrays = old, new, *additions(steps[number]), primes, weights
+            threads = min(context.threads, math.ceil(new.size / COUNTS_A_THREAD))
+            rounds = math.ceil(new.size / threads / COUNTS_A_CALL)
+            for begun in range(rounds):
+                context.report((done + new.shape[1] * begun / rounds) / total)
+                if not compiling:
+                    add_blocks(*arrays)
+                    break
+                share = functools.partial(compiled(add_tiles), *arrays, ratios, rounds * threads)
+                parts = range(begun * threads, (begun + 1) * threads)
+                list(pool.map(share, parts) if threads > 1 else map(share, parts))
+            old, done = new, done + new.shape[1]
+            context.save(functools.partial(dict, step=np.array(number + 1), counts=old))
+    return [int(residue) for residue in old[:, 0]]
+
+
+def sweep(name: str, planner: Planner, primes: Sequence[int]) -> Sweep:
+    """Return the jobs that count a plan's paths modulo the primes. `name` identifies the plan."""
+    steps = planner()
+    room, counts = _room(steps), work(steps)
+    slots = sum(sum(stack) for step in steps for stack in step.after.stacks)
+    together = max(1, COUNTS_A_JOB // room)
+    batches = [tuple(primes[at : at + together]) for at in range(0, len(primes), together)]
+    plain = [slots * PLAIN_SECONDS[0] + len(b) * counts * PLAIN_SECONDS[1] for b in batches]
+    fast = [len(b) * (slots * COMPILED_SECONDS[0] + counts * COMPILED_SECONDS[1]) for b in batches]
+    compiling = sum(plain) > LOADING_SECONDS + sum(fast)
+    jobs = [
+        Job(
+            f"{name} modulo {len(batch)} primes from {batch[0]}",
+            functools.partial(_residues, planner, batch, compiling),
+            seconds + len(set(steps)) * LAYOUT_SECONDS,
+            len(batch) * room * np.uint32().itemsize + TABLE_BYTES,
+            threaded=compiling,
+        )
+        for batch, seconds in zip(batches, fast if compiling else plain, strict=True)
+    ]
+    return Sweep(jobs, batches)
