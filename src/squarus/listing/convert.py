@@ -1,0 +1,71 @@
+"""From the search's words to keys, batches and Boolean arrays."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from squarus.jit.bits import unsigned
+from squarus.listing.boxes import Box
+from squarus.listing.words import WORD_BITS, Integers, window
+from squarus.shapes.effort import runner
+from squarus.shapes.keys import MOST_CELLS_WITHOUT_CORNERS, encode
+
+Bytes = NDArray[np.uint8]
+
+PLAIN_SECONDS_PER_BYTE = 5e-7
+DIGITS_IN_WORD = WORD_BITS // 4
+_ZERO, _LETTER_A, _LINE_BREAK = b"0a\n"
+
+
+def to_batch(box: Box, shapes: Integers, extent: tuple[int, int]) -> Bytes:
+    """Return `shapes` as a batch with room for `extent` rows and columns."""
+    batch = np.zeros((len(shapes), extent[0], -(-extent[1] // 8)), np.uint8)
+    seconds = PLAIN_SECONDS_PER_BYTE * len(shapes) * box.rows * -(-box.columns // 8)
+    runner(seconds)(_write_rows)(shapes, box.rows, box.columns, batch)
+    return batch
+
+
+def to_arrays(box: Box, shapes: Integers) -> NDArray[np.bool_]:
+    """Return the bounding boxes of `shapes`, stacked."""
+    return unpack(to_batch(box, shapes, (box.rows, box.columns)), box.columns)
+
+
+def unpack(batch: Bytes, columns: int) -> NDArray[np.bool_]:
+    """Return the first `columns` of a batch as Booleans."""
+    # NumPy unpacks one long run many times faster than short rows.
+    cells = np.unpackbits(batch).view(bool).reshape(*batch.shape[:2], 8 * batch.shape[2])
+    return cells[:, :, :columns]
+
+
+def to_key_lines(box: Box, shapes: Integers) -> memoryview:
+    """Return the keys of `shapes` in ASCII, each on a line."""
+    area = box.rows * box.columns
+    if area > MOST_CELLS_WITHOUT_CORNERS:
+        return memoryview("".join(f"{encode(grid)}\n" for grid in to_arrays(box, shapes)).encode())
+    prefix = np.array(bytearray(f"{box.rows}x{box.columns}-", "ascii"))
+    lines = np.empty((len(shapes), len(prefix) + -(-area // 4) + 1), np.uint8)
+    runner(PLAIN_SECONDS_PER_BYTE * lines.size)(_write_keys)(shapes, prefix, lines)
+    return lines.reshape(-1).data
+
+
+def _write_rows(shapes: Integers, rows: int, columns: int, batch: Bytes) -> None:
+    for row in range(rows):
+        for column in range(0, columns, 8):
+            start = row * columns + column
+            inside = 0xFF00 >> min(columns - column, 8) & 0xFF
+            for shape in range(len(shapes)):
+                byte = window(shapes[shape], start) >> WORD_BITS - 8 & inside
+                batch[shape, row, unsigned(column // 8)] = byte
+
+
+def _write_keys(shapes: Integers, prefix: Bytes, lines: Bytes) -> None:
+    for shape in range(len(shapes)):
+        line = lines[shape]
+        for place in range(len(prefix)):
+            line[place] = prefix[place]
+        end = len(prefix)
+        for word in shapes[shape]:
+            for place in range(min(DIGITS_IN_WORD, len(line) - 1 - end)):
+                digit = word >> WORD_BITS - 4 - 4 * place & 15
+                line[unsigned(end + place)] = digit + (_ZERO if digit < 10 else _LETTER_A - 10)
+            end += DIGITS_IN_WORD
+        line[-1] = _LINE_BREAK

@@ -1,0 +1,78 @@
+"""Runs the search in rounds that are short in time and small in memory."""
+
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from squarus.jit import compiled
+from squarus.listing.boxes import Box
+from squarus.listing.search import grow, root_seeds, scratch_for
+from squarus.listing.words import Integers
+from squarus.shapes.effort import worth_compiling
+
+STEPS_IN_ROUND = 2**20
+STEPS_IN_PLAIN_ROUND = 2**7
+SEED_BYTES_IN_ROUND = 2**21
+SAMPLE_SIZE = 256
+
+# Up to here a whole list is quicker uncompiled. A longer one only makes its first shapes that way.
+LARGEST_PLAIN_SIZE = 10
+HASTE = 5
+
+
+class Round(NamedTuple):
+    """What one call of the search did."""
+
+    found: Integers
+    rest: Integers
+    """The seeds that are still to grow."""
+    load: float
+    """How much of the round's steps or room was used."""
+
+
+def is_warm() -> bool:
+    """Tell whether rounds run compiled by now."""
+    return worth_compiling(0)
+
+
+def grow_round(box: Box, seeds: Integers, stop: int, room: int) -> Round:
+    """Grow `seeds`, which it may change, for one round or until about `room` results are found."""
+    nodes, words = box.words.shape
+    found = np.empty((room + nodes, seeds.shape[1] if stop else words), np.int64)
+    arguments = box, scratch_for(box), seeds, stop, found
+    step_limit = STEPS_IN_ROUND // (words * (1 + box.may_fall_apart * box.size // 4)) + 1
+    if is_warm():
+        done, count, steps = compiled(grow)(*arguments, step_limit)
+    else:
+        started = time.perf_counter()
+        done, count, steps = grow(*arguments, STEPS_IN_PLAIN_ROUND)
+        haste = HASTE if box.size > LARGEST_PLAIN_SIZE * box.group_size else 1
+        worth_compiling(haste * (time.perf_counter() - started))
+    return Round(found[:count], seeds[done:], max((steps + 1) / step_limit, count / room))
+
+
+def grow_fully(box: Box, seeds: Integers, stop: int) -> Iterator[Integers]:
+    """Yield all that `seeds` grow into, a round at a time."""
+    room = SEED_BYTES_IN_ROUND // (seeds.itemsize * seeds.shape[1])
+    while len(seeds):
+        found, seeds, _ = grow_round(box, seeds, stop, room)
+        yield found
+
+
+def estimate_levels(box: Box) -> Iterator[tuple[int, int]]:
+    """Yield each `stop`, down to 0, and about how many results the search has there.
+
+    It follows an evenly spread sample of each level, so every run gives the same figures.
+    """
+    seeds = root_seeds(box)
+    total = len(seeds)
+    for stop in reversed(range(0, box.size, box.group_size)):
+        level = np.concatenate([*grow_fully(box, seeds, stop)])
+        total = total * len(level) // len(seeds)
+        yield stop, total
+        if not total:
+            return
+        sampled = min(len(level), SAMPLE_SIZE)
+        seeds = level[(2 * np.arange(sampled) + 1) * len(level) // (2 * sampled)]

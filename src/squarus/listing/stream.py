@@ -1,0 +1,167 @@
+"""The list as a stream of chunks, in one order however it is shared among parts and threads.
+
+The calling thread walks the top of each search tree and hands the branches to workers, whose
+results it takes in the order in which it handed them out.
+"""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from squarus.listing.boxes import Box, boxes_of
+from squarus.listing.growth import estimate_levels, grow_fully, grow_round, is_warm
+from squarus.listing.query import Query
+from squarus.listing.search import root_seeds
+from squarus.listing.words import Integers
+from squarus.running.machine import thread_count
+
+Result = TypeVar("Result")
+
+# A worker's seed lacks this many nodes: enough that finding it is a tiny share of the work.
+NODES_IN_BRANCH = 9
+# Branches differ in size, so a part needs this many of a box's for the differences to cancel.
+BRANCHES_IN_PART = 512
+MOST_SHAPES_IN_CHUNK = 2**18
+MOST_CELLS_IN_CHUNK = 2**25
+# Jobs aim at this share of a round, so that few need a second one.
+JOB_LOAD = 0.3
+JOBS_AHEAD_PER_THREAD = 3
+
+
+class Chunk(NamedTuple, Generic[Result]):
+    """Shapes of one box, which follow each other in the list."""
+
+    box_number: int
+    length: int
+    result: Result
+
+
+class _Job(NamedTuple):
+    box_number: int
+    box: Box
+    seeds: Integers
+    dealt_by_shape: bool
+
+
+class _Outcome(NamedTuple, Generic[Result]):
+    rest: _Job
+    found: Chunk[Result] | Integers
+    """A chunk, or shapes that are yet to be dealt."""
+
+
+def chunks(
+    query: Query, convert: Callable[[Box, Integers], Result], threads: int | None = None
+) -> Iterator[Chunk[Result]]:
+    """Return the list lazily. `convert` turns shapes from words into the result, on a worker."""
+    return _Stream(query, convert, thread_count(threads)).chunks()
+
+
+class _Dealer:
+    """Keeps one part's share of things that are dealt in turn."""
+
+    def __init__(self, part: tuple[int, int], dealt: int = 0) -> None:
+        self.index, self.parts = part
+        self.dealt = dealt
+
+    def share(self, items: Integers) -> Integers:
+        first = (self.index - 1 - self.dealt) % self.parts
+        self.dealt += len(items)
+        return np.ascontiguousarray(items[first :: self.parts])
+
+
+class _Stream(Generic[Result]):
+    def __init__(
+        self, query: Query, convert: Callable[[Box, Integers], Result], threads: int
+    ) -> None:
+        self.query = query
+        self.convert = convert
+        self.threads = threads
+        self.part = query.part or (1, 1)
+        rows, columns = query.extent
+        self.room = min(MOST_SHAPES_IN_CHUNK, MOST_CELLS_IN_CHUNK // (rows * columns))
+        self.seeds_in_job = 16
+
+    def chunks(self) -> Iterator[Chunk[Result]]:
+        dealer = _Dealer(self.part)
+        with closing(self._outcomes()) as outcomes:
+            for job, found in outcomes:
+                if isinstance(found, Chunk):
+                    yield found
+                elif len(shapes := dealer.share(found)):
+                    yield self._chunk(job, shapes)
+
+    def _chunk(self, job: _Job, shapes: Integers) -> Chunk[Result]:
+        return Chunk(job.box_number, len(shapes), self.convert(job.box, shapes))
+
+    def _outcomes(self) -> Generator[_Outcome[Result], None, None]:
+        jobs = self._jobs()
+        queue: deque[Callable[[], _Outcome[Result]]] = deque()
+        pool = ThreadPoolExecutor(self.threads, "squarus-list")
+
+        def sharing() -> bool:
+            return self.threads > 1 and is_warm()
+
+        def start(job: _Job) -> Callable[[], _Outcome[Result]]:
+            return pool.submit(self._run, job).result if sharing() else partial(self._run, job)
+
+        try:
+            while True:
+                ahead = JOBS_AHEAD_PER_THREAD * self.threads if sharing() else 1
+                queue.extend(map(start, islice(jobs, max(ahead - len(queue), 0))))
+                if not queue:
+                    return
+                outcome = queue.popleft()()
+                # What a job left undone comes next, in halves so that it is shared too.
+                halves = np.array_split(outcome.rest.seeds, 2) if len(outcome.rest.seeds) else []
+                started = [start(outcome.rest._replace(seeds=half)) for half in filter(len, halves)]
+                queue.extendleft(reversed(started))
+                yield outcome
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _run(self, job: _Job) -> _Outcome[Result]:
+        shapes, rest, load = grow_round(job.box, job.seeds, 0, self.room)
+        suited = (len(job.seeds) - len(rest)) * JOB_LOAD / load
+        self.seeds_in_job = min(int(suited) + 1, 2 * self.seeds_in_job)
+        is_final = len(shapes) and not job.dealt_by_shape
+        return _Outcome(job._replace(seeds=rest), self._chunk(job, shapes) if is_final else shapes)
+
+    def _jobs(self) -> Iterator[_Job]:
+        for number, box in enumerate(boxes_of(self.query)):
+            groups: Iterable[Integers] = [root_seeds(box)]
+            stop, job_stop = box.size, NODES_IN_BRANCH * box.group_size
+            if self.part[1] > 1 and (deal_stop := _deal_stop(box, self.part[1])):
+                stop = deal_stop
+                groups = map(_Dealer(self.part, number).share, _grown(box, groups, stop))
+            dealt_by_shape = self.part[1] > 1 and stop == box.size
+            for seeds in _grown(box, groups, job_stop) if stop > job_stop else groups:
+                while len(seeds):
+                    taken = self.seeds_in_job
+                    yield _Job(number, box, seeds[:taken], dealt_by_shape)
+                    seeds = seeds[taken:]
+
+
+def _grown(box: Box, groups: Iterable[Integers], stop: int) -> Iterator[Integers]:
+    for seeds in groups:
+        yield from grow_fully(box, seeds, stop)
+
+
+def _deal_stop(box: Box, parts: int) -> int:
+    """Return the level at which to deal branches to parts, or 0 to deal single shapes.
+
+    Every part walks the whole tree above that level. A level is about a quarter of the next, so
+    for four times the parts it is one higher.
+    """
+    highest = (NODES_IN_BRANCH - 2 + parts.bit_length() // 2) * box.group_size
+    suitable = (
+        stop
+        for stop, branches in estimate_levels(box)
+        if stop <= highest and branches >= BRANCHES_IN_PART * parts
+    )
+    return next(suitable, 0)

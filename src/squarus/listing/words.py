@@ -1,0 +1,84 @@
+"""Kernels on shapes whose box is a row of words: the CELLS of a key, 60 bits to a word.
+
+Sixty bits are whole hex digits, and keep clear of the sign. The first cell is the highest bit.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from squarus.jit import inlined, kernel
+from squarus.jit.bits import count_ones, unsigned
+
+Integers: TypeAlias = NDArray[np.int64]
+
+WORD_BITS = 60
+WORD_MASK = 2**WORD_BITS - 1
+FIRST_BIT = 2 ** (WORD_BITS - 1)
+
+
+@inlined
+def window(words: Integers, start: int) -> int:
+    """Return the word that begins at cell `start`. Cells outside the box are empty."""
+    index, shift = start // WORD_BITS, start % WORD_BITS
+    high = words[unsigned(index)] if 0 <= index < len(words) else 0
+    low = words[unsigned(index + 1)] if 0 <= index + 1 < len(words) else 0
+    word: int = high << shift | low >> (WORD_BITS - shift)
+    return word & WORD_MASK
+
+
+@inlined
+def is_filled(words: Integers, cell: int) -> int:
+    """Return 1 for a filled cell and 0 for an empty one."""
+    return 1 if words[unsigned(cell // WORD_BITS)] & FIRST_BIT >> cell % WORD_BITS else 0
+
+
+@kernel
+def compare_with_image(words: Integers, sources: Integers) -> int:
+    """Return 1, 0 or -1 as a shape is above, equal to or below the image that `sources` picks."""
+    for cell in range(len(sources)):
+        order = is_filled(words, cell) - is_filled(words, sources[cell])
+        if order:
+            return order
+    return 0
+
+
+@kernel
+def count_holes(words: Integers, columns: int, not_last_column: Integers) -> int:
+    """Return the holes of a connected shape, from the Euler number of its 2×2 windows."""
+    euler = 0
+    for index in range(len(words)):
+        start = index * WORD_BITS
+        here = words[index]
+        below = window(words, start + columns)
+        right = window(words, start + 1) & not_last_column[index]
+        across = window(words, start + columns + 1) & not_last_column[index]
+        corner_to_corner = (here ^ right) & (here ^ below) & (right ^ across)
+        euler += count_ones(here) - count_ones(here & right) - count_ones(here & below)
+        euler += count_ones(here & right & below & across) - count_ones(corner_to_corner)
+    return 1 - euler
+
+
+@kernel
+def is_connected(
+    words: Integers, columns: int, not_last_column: Integers, start: int, reached: Integers
+) -> bool:
+    """Tell whether a flood from cell `start` fills the shape. `reached` is scratch space."""
+    for index in range(len(words)):
+        reached[index] = 0
+    reached[start // WORD_BITS] = FIRST_BIT >> start % WORD_BITS
+    spread, dry = 1, 0
+    while spread:
+        spread, dry, from_left = 0, 0, 0
+        for index in range(len(words)):
+            first = index * WORD_BITS
+            leaving_right = reached[index] & not_last_column[index]
+            near = window(reached, first - columns) | window(reached, first + columns)
+            near |= window(reached, first + 1) & not_last_column[index]
+            near |= leaving_right >> 1 | from_left
+            from_left = (leaving_right & 1) * FIRST_BIT
+            spread |= near & words[index] & ~reached[index]
+            reached[index] |= near & words[index]
+            dry |= words[index] & ~reached[index]
+    return dry == 0
