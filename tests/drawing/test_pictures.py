@@ -146,8 +146,9 @@ def test_refusals(tmp_path):
         sq.draw(itertools.repeat(np.ones((1, 1), bool)))
     with pytest.raises(ValueError, match="pixels"):
         sq.draw("##", cell_size=10**6).save(tmp_path / "a.png")
-    with pytest.raises(ValueError, match="1 captions for 2 shapes"):
-        sq.draw(["#", "##"], ["one"])
+    for captions in ["one"], itertools.count():
+        with pytest.raises(ValueError, match="each of the 2 shapes"):
+            sq.draw(["#", "##"], captions)
     with pytest.raises(ValueError, match=r"\.svg or \.png"):
         sq.draw("#").save(tmp_path / "a.pdf")
     assert not list(tmp_path.iterdir())

@@ -135,9 +135,14 @@ def test_a_picture_past_the_limit_is_refused_from_its_header(read, side):
         read(data)
 
 
-def test_a_cut_picture_is_an_error(read):
+@pytest.mark.parametrize(
+    "data",
+    [saved(disc())[:-100], saved(disc(), "GIF")[:-1] + b",\0", b"P1 2 2 0 1 0"],
+    ids=["PNG", "GIF", "PBM"],
+)
+def test_a_cut_picture_is_an_error(read, data):
     with pytest.raises(ValueError, match="damaged"):
-        read(saved(disc())[:-100])
+        read(data)
 
 
 @pytest.mark.parametrize("dtype", ["?", "u1", ">i4", "<f8", "f2"])

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 import squarus as sq
 from squarus.formats.rle import format_rle
@@ -45,8 +46,6 @@ def test_a_drawing_of_one_grid_is_read_back(tmp_path_factory, extension, grid):
 
 
 def test_an_edited_drawing_does_not_answer_with_its_old_grid(tmp_path):
-    from PIL.PngImagePlugin import PngInfo
-
     sq.save("##/#.", tmp_path / "a.png")
     with Image.open(tmp_path / "a.png") as image:
         notes = PngInfo()
@@ -56,6 +55,14 @@ def test_an_edited_drawing_does_not_answer_with_its_old_grid(tmp_path):
     (tmp_path / "a.svg").write_text(sq.draw("##/#.").svg().replace("M", "M1", 1))
     with pytest.raises(ValueError, match="as Squarus drew it"):
         sq.read_grid(tmp_path / "a.svg")
+
+
+@pytest.mark.parametrize("command", ["unique", "census"])
+@pytest.mark.parametrize("extension", [".txt", ".keys", ".json"])
+def test_reports_of_shapes_are_read_back(run, tmp_path, command, extension):
+    path = tmp_path / f"report{extension}"
+    run(command, "##/#.", "##/.#", "###", "-o", path)
+    assert sq.read_shapes(path) == [sq.Shape("##/#."), sq.Shape("###")]
 
 
 def test_a_json_file_is_one_document(tmp_path):
@@ -98,6 +105,7 @@ def samples(folder):
         yield file.getvalue()
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning:PIL")
 def test_damaged_files_give_grids_or_a_value_error(tmp_path):
     rng = random.Random(1)
     path = tmp_path / "damaged"

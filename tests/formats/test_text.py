@@ -134,6 +134,7 @@ def test_grids(read, text, name, grids):
         ("[[1]]\n[[1,\nnull]]", "line 3 ([0][1]): a cell must be a number, not null"),
         ("row,column\n0,0\n0,1", "line 1: this is a list of coordinates"),
         ("#Life 1.06\n0 -1\n1 0", "line 1: this is a list of coordinates"),
+        ("0.5," + "9" * 400, "line 1: '9999"),
         ("[[NaN]]", "not NaN"),
         ("[" * 100_000, "nested too deeply"),
         ("#C\nx = 3\no!", "line 2: an RLE header"),

@@ -1,5 +1,6 @@
 """Drawing and saving shapes from Python."""
 
+import itertools
 import os
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
@@ -35,9 +36,10 @@ def draw(
     """
     figures = list(sheet_of(map(grid_figure, _each_grid(shapes))).figures)
     if captions is not None:
-        words = [captions] if isinstance(captions, str) else list(captions)
+        given = [captions] if isinstance(captions, str) else captions
+        words = list(itertools.islice(given, len(figures) + 1))
         if len(words) != len(figures):
-            raise ValueError(f"there are {len(words)} captions for {len(figures)} shapes")
+            raise ValueError(f"give one caption for each of the {len(figures):,} shapes")
         figures = [
             replace(figure, caption=str(word)) for figure, word in zip(figures, words, strict=True)
         ]

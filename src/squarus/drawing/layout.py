@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from squarus.drawing.figure import Figure, Sheet, check_sheet_size
-from squarus.drawing.painting import paint
+from squarus.drawing.painting import SMALLEST_OUTLINED_CELL, paint
 from squarus.drawing.scene import Boxes, Item, Scene, Text
 from squarus.formats.grids import MAX_CELLS
 
@@ -24,6 +24,7 @@ SWATCH = 10
 ASPECT = 1.7  # A sheet's width over its height.
 LONE_CELL, LONE_SIDE = 28, 1000  # The largest cell and side of a figure that stands alone,
 SHEET_CELL, SHEET_SIDE = 16, 400  # and of one among others.
+USUAL_SIDE = 240  # Nine in ten figures of a sheet should be no larger.
 CROWDED_CELL = 8
 SHEET_AREA = 1000 * 1000  # Cells shrink toward CROWDED_CELL once the figures cover this much.
 
@@ -79,6 +80,9 @@ def _measure(sheet: Sheet) -> Iterator[_Tile]:
     cell, side = (LONE_CELL, LONE_SIDE) if len(sheet.figures) == 1 else (SHEET_CELL, SHEET_SIDE)
     cells = sum(min(figure.pieces.size, (side // cell) ** 2) for figure in sheet.figures)
     shared = min(cell, max(CROWDED_CELL, math.isqrt(SHEET_AREA // max(cells, 1))))
+    if len(sheet.figures) > 1:
+        usual = int(np.quantile([max(figure.pieces.shape) for figure in sheet.figures], 0.9))
+        shared = min(shared, max(SMALLEST_OUTLINED_CELL, USUAL_SIDE // max(usual, 1)))
     area = 0
     for figure in sheet.figures:
         rows, columns = figure.pieces.shape
@@ -114,7 +118,8 @@ def _slot_widths(tiles: Sequence[_Tile]) -> list[int]:
         for tile in tiles
     ]
     widest = max(widths, default=0)
-    return [widest] * len(tiles) if widest * len(tiles) <= 3 * sum(widths) else widths
+    is_even = widest <= USUAL_SIDE / 2 or widest * len(tiles) <= 1.7 * sum(widths)
+    return [widest] * len(tiles) if is_even else widths
 
 
 def _break_rows(tiles: Sequence[_Tile], slots: Sequence[int], columns: int | None) -> list[range]:

@@ -52,6 +52,13 @@ class Grids:
         return (NamedGrid(self.name(index), array) for index, array in enumerate(self.arrays))
 
 
+class TooLargeError(ValueError):
+    """A file past the limit."""
+
+    def __str__(self) -> str:
+        return f"this would unpack to more than {MAX_CELLS:,} cells"
+
+
 class Allowance:
     """Counts the cells that one file unpacks to, before memory is taken for them."""
 
@@ -62,7 +69,7 @@ class Allowance:
         """Count a grid, or refuse it."""
         self.cells += max(rows, 1) * max(columns, 1)
         if self.cells > MAX_CELLS:
-            raise ValueError(f"this would unpack to more than {MAX_CELLS:,} cells")
+            raise TooLargeError
 
     def decode(self, key: str) -> Grid:
         """Return the grid of a key, and count it."""

@@ -1,19 +1,21 @@
 """Picture files as grids, in which the background is 0."""
 
 import io
+import struct
 import warnings
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
-from squarus.formats.grids import MAX_CELLS, PICTURE_COLOR, Allowance, Grid, Tones
+from squarus.formats.grids import PICTURE_COLOR, Allowance, Grid, Tones, TooLargeError
 from squarus.formats.record import RECORD_NAME, unpack_record
 from squarus.formats.tones import Pixels, border, color_numbers, is_smooth, split_in_two
 from squarus.shapes.grids import as_numbers
 
 # Pillow knows more, but hands some of them to other programs.
 FORMATS = ("PNG", "PPM", "GIF", "BMP", "JPEG", "TIFF", "WEBP")
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, struct.error)
 _BLACK_AND_WHITE = {True: (0, 255), False: (0xFF000000, 0xFFFFFFFF)}  # As gray, and as RGBA.
 
 
@@ -21,7 +23,8 @@ def parse_image(data: bytes, tones: Tones) -> list[tuple[str, Grid]]:
     """Return each frame of a picture."""
     allowance = Allowance()
     frames = []
-    with warnings.catch_warnings(action="ignore"):  # Pillow's warning of size is below our limit.
+    # Pillow warns at a size that is within our limit.
+    with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
         try:
             with Image.open(io.BytesIO(data), formats=FORMATS) as image:
                 for frame in [image] if image.format == "MPO" else ImageSequence.Iterator(image):
@@ -34,9 +37,9 @@ def parse_image(data: bytes, tones: Tones) -> list[tuple[str, Grid]]:
                 f"this is not text, .npy or a picture ({', '.join(FORMATS)}); "
                 "save a spreadsheet as CSV"
             ) from None
-        except Image.DecompressionBombError:
-            raise ValueError(f"this would unpack to more than {MAX_CELLS:,} cells") from None
-        except (OSError, SyntaxError, EOFError, TypeError, LookupError) as error:
+        except (Image.DecompressionBombError, TooLargeError):
+            raise TooLargeError from None
+        except _DAMAGE as error:
             raise ValueError(f"the picture is damaged: {error}") from None
     return [(f"frame {index}", _to_grid(frame, tones)) for index, frame in enumerate(frames)]
 

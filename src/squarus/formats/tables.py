@@ -126,9 +126,9 @@ def _value(field: str) -> float:
     if field.lower() in _WORDS:
         return _WORDS[field.lower()]
     with suppress(ValueError):
-        return int(field)
-    with suppress(ValueError):
         number = float(field.replace(",", "."))
         if math.isfinite(number):
+            with suppress(ValueError):
+                return int(field)  # Exact past 2^53.
             return int(number) if number.is_integer() else number
     raise ValueError(f"{field[:40]!r} is not a cell: write a number, x for filled, or nothing")
