@@ -63,6 +63,10 @@ def test_letters_without_separators_are_one_cell_each():
     check(sq.trace("SW\nNE"), [["S", "W"], ["N", "E"]])
 
 
+def test_a_stray_blank_line():
+    check(sq.trace("R,D\n,\nU,L\nU,U"), [["E", "S"], ["N", "W"], ["N", "N"]])
+
+
 def test_a_square_may_state_one_side():
     check(sq.trace("2\nRD\nUL"), [["E", "S"], ["N", "W"]])
 
@@ -93,6 +97,8 @@ def test_two_columns_of_numbers_have_no_header_and_say_so(caplog):
         ("\n\nRRD\nUXD", r"row 1, column 1 \(line 4\): 'X' is not an arrow of UDLR"),
         ("SRD\nULD", "row 0, column 0 .*'S' is not an arrow of UDLR"),
         ("foo 1 4\n1 1 4", "row 0, column 0 .*'foo' is not a number"),
+        ("#DIV/0!,1,4\n1,1,4", "row 0, column 0 .*'#DIV/0!' is not a number"),
+        ("about 1,1,4\n1,1,4", "row 0, column 0 .*'about' is not a number"),
         ("XYZ\nULD", "row 0, column 0"),
         ("#RD\nULD", "row 0, column 0"),
         ("1RD\nULD", "row 0, column 0 .*'1' is not an arrow"),

@@ -10,6 +10,7 @@ from squarus.mazes.tokens import SPACES, UNICODE_ARROWS
 
 SEPARATORS = SPACES + ",;|"
 MAX_TITLE_LINES = 3
+_REMARKS = ("# ", "sep=")
 # Enough of a line to tell what kind it is.
 _SAMPLE_LENGTH = 400
 
@@ -72,15 +73,15 @@ def _is_title(line: str, following: str) -> bool:
     words = [word for word in re.findall("[a-z]{3,}", line.lower()) if parse_number(word) is None]
     letters = "".join(words)
     foreign = re.sub("[udlrnsewv]", "", letters)
-    if line.startswith(("#", "sep=")) and foreign:
-        return True
-    cells, next_cells = cells_of(line), cells_of(following)
+    if line.startswith(_REMARKS):
+        return bool(foreign)
+    cells = cells_of(line)
+    fitting = sum(len(cell) <= 2 or parse_number(cell) is not None for cell in cells)
     if len(cells) == 1:
         could_be_row = len(line) == len(following) and not _is_numbers(following)
     else:
-        could_be_row = len(cells) == len(next_cells) and any(
-            len(cell) <= 2 or parse_number(cell) is not None for cell in cells
-        )
+        as_wide = len(cells) == len(cells_of(following))
+        could_be_row = fitting > (0 if as_wide else len(cells) / 2)
     return len(set(foreign)) > 1 and 3 * len(foreign) >= len(letters) and not could_be_row
 
 
@@ -118,7 +119,7 @@ def read_header(text: str) -> Header:
         elif header.esri or header.shape:
             break
         elif following and _is_title(line, following):
-            titles += [] if line.startswith(("#", "sep=")) else [line]
+            titles += [] if line.startswith(_REMARKS) else [line]
             if len(titles) > MAX_TITLE_LINES:
                 raise ValueError(f"no grid of arrows or numbers follows {titles[0][:40]!r}")
         elif size := _size(line, following):

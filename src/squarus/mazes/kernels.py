@@ -92,7 +92,7 @@ def close_loops(
             prefetch(totals, cell + ahead)
             candidates[unsigned(count)] = cell
             count += (waiting[unsigned(cell)] == 1) & (arrows[unsigned(cell)] < WEST)
-        for index in range(count):
+        for index in range(_close_pairs(arrows, offsets, totals, candidates[:count])):
             first = candidates[index]
             if arrows[unsigned(first)] < ON_LOOP:
                 total = totals[unsigned(first)]
@@ -103,6 +103,24 @@ def close_loops(
                     cell = next_cell(arrows, offsets, cell)
                 arrows[unsigned(first)] += LOOP_START
                 _paint_loop(arrows, offsets, first, total, totals)
+
+
+@inlined
+def _close_pairs(arrows: Bytes, offsets: Offsets, totals: Integers, candidates: Integers) -> int:
+    """Close the loops of two cells, which most are. Keep the other `candidates`, and count them."""
+    others = 0
+    for index in range(len(candidates)):
+        first = candidates[index]
+        second = next_cell(arrows, offsets, first)
+        is_pair = next_cell(arrows, offsets, second) == first
+        first_total, second_total = totals[unsigned(first)], totals[unsigned(second)]
+        totals[unsigned(first)] += second_total * is_pair
+        totals[unsigned(second)] += first_total * is_pair
+        arrows[unsigned(first)] += LOOP_START * is_pair
+        arrows[unsigned(second)] += ON_LOOP * is_pair
+        candidates[unsigned(others)] = first
+        others += 1 - is_pair
+    return others
 
 
 @inlined

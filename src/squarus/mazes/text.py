@@ -97,15 +97,23 @@ class _Layout:
         if len(widths) != rows:
             problem = f"the header says {rows} rows, but there are {len(widths)}"
             raise ValueError(f"row {min(len(widths), rows)}, column 0: {problem}")
-        gaps = np.diff(self.lines) > 1
-        if gaps.any() and not gaps.all() and not self.header.shape:
-            problem = "a blank line is above it, but a file holds one maze; remove that line"
-            raise self.fail(int(gaps.argmax()) + 1, 0, problem)
+        if not self.header.shape:
+            self._check_blank_lines()
         check_size(rows, columns)
         grid = np.ascontiguousarray(self.cells.reshape(rows, -1)[:, self.margin :])
         if grid.min() == EMPTY:
             raise self.fail(*divmod(int(grid.argmin()), columns), "the cell is empty")
         return grid
+
+    def _check_blank_lines(self) -> None:
+        """Blank lines are passed over, unless they part the rows into equal mazes."""
+        after_blanks = np.flatnonzero(np.diff(self.lines) > 1) + 1
+        heights = np.diff(after_blanks, prepend=0, append=len(self.lines))
+        if len(heights) > 1 and heights.max() > 1:
+            if heights.min() == heights.max():
+                problem = "a blank line seems to start another maze, but a file holds only one"
+                raise self.fail(after_blanks[0], 0, problem)
+            _log.info("Passing over the blank line above line %d.", self.lines[after_blanks[0]])
 
     def _is_wrapped(self, rows: int, columns: int) -> bool:
         """An ESRI grid may break its lines anywhere, but not so as to look like another size."""

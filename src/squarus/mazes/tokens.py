@@ -43,21 +43,22 @@ class Tokens:
 
 
 @inlined
-def _copy_known(characters: Characters, known: Bytes, cells: Bytes) -> int:
-    """Turn `characters` into `cells` up to the first that isn't `known`, and return how many."""
-    for count in range(len(characters)):
-        word = known[unsigned(min(characters[count], LAST_CHARACTER))]
-        if not word:
+def _copy_known(characters: Characters, known: Bytes, separator: int, cells: Bytes) -> int:
+    """Fill `cells` while they are single `known` characters, each followed by any `separator`."""
+    step = 2 if separator else 1
+    for count in range(len(characters) // step):
+        word = known[unsigned(min(characters[unsigned(step * count)], LAST_CHARACTER))]
+        if not word or (separator and characters[unsigned(step * count + 1)] != separator):
             return count
         cells[count] = word
-    return len(characters)
+    return len(characters) // step
 
 
 @kernel
 def _scan(
     characters: Characters,
     kinds: Bytes,
-    joined: bool,
+    separator: int,
     known: Bytes,
     trie: NDArray[np.uint16],
     nodes: int,
@@ -69,18 +70,18 @@ def _scan(
     """Scan whole lines, and return the new numbers of `nodes` and `words`, and the lines done.
 
     `trie[node, kind]` is a child, and `trie[node, SPACE]` the word that ends at `node`. The place
-    of each new word goes into `spans`. The scan stops early if either is full. If cells are
-    `joined`, `known` has the word of each character seen so far, as a shortcut.
+    of each new word goes into `spans`. The scan stops early if either is full. As a shortcut,
+    `known` has the words of one character. `separator` is the usual one, or 0 if cells are joined.
     """
+    joined = separator == 0
     line_start = count = lines = 0
     while line_start < len(characters):
-        copied = _copy_known(characters[line_start:], known, cells[count:])
+        copied = _copy_known(characters[line_start:], known, separator, cells[count:])
         count += copied
         node = start = gaps = 0
-        field_is_empty = copied == 0
-        for position in range(line_start + copied, len(characters)):
-            character = unsigned(min(characters[unsigned(position)], LAST_CHARACTER))
-            kind = kinds[character]
+        field_is_empty = not (joined and copied > 0)
+        for position in range(line_start + (copied if joined else 2 * copied), len(characters)):
+            kind = kinds[unsigned(min(characters[unsigned(position)], LAST_CHARACTER))]
             if kind >= FIRST_SYMBOL:
                 start = start if node else position
                 if trie[unsigned(node), kind] == 0:
@@ -97,7 +98,8 @@ def _scan(
                         return nodes, MAX_WORDS + 1, lines
                     trie[unsigned(node), SPACE] = words
                     spans[words, 0], spans[words, 1] = start, max(position, start + 1)
-                    known[character] = words if joined else 0
+                    if position <= start + 1:
+                        known[min(characters[start], LAST_CHARACTER)] = words
                     words += 1
                 # The cells start out EMPTY.
                 cells[unsigned(count + gaps)] = trie[unsigned(node), SPACE]
@@ -132,6 +134,7 @@ def tokenize(text: str, start: int, delimiter: str, joined: bool) -> Tokens:
     cells = np.zeros(len(text) - start + 1, np.uint8)
     words, line_ends = [""], [np.empty(0, np.int64)]
     nodes, count = 1, 0
+    separator = 0 if joined else ord(delimiter or " ")
     scan = runner(_scan, 2 * (len(text) - start), in_parts=True)
     while start < len(text):
         stop = text.find("\n", start + _CHARACTERS_PER_CALL) + 1 or len(text)
@@ -139,7 +142,7 @@ def tokenize(text: str, start: int, delimiter: str, joined: bool) -> Tokens:
         characters = np.frombuffer(part.encode("utf-32-le", "replace"), "<u4")
         ends = np.empty(len(part), np.int64)
         nodes, found, lines = scan(
-            characters, kinds, joined, known, trie, nodes, len(words), spans, cells[count:], ends
+            characters, kinds, separator, known, trie, nodes, len(words), spans, cells[count:], ends
         )
         if found > MAX_WORDS:
             line = text.count("\n", 0, start) + lines + 1
