@@ -45,6 +45,11 @@ def test_same(run, arguments, words, status):
     assert (result.stdout, result.exit_code) == (f"{words}\n", status)
 
 
+def test_what_is_read_goes_straight_into_the_functions():
+    assert sq.unique(sq.read_grids("pieces.txt")).counts.tolist() == [1, 2]
+    assert sq.census(sq.read_grids("task.json")[0]).keys.tolist() == ["1x2-c"]
+
+
 def test_small_jobs_do_not_load_the_compiler():
     script = (
         "import sys; from squarus.cli.main import squarus\n"

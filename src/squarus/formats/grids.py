@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, get_args
 
+import numpy as np
 from numpy.typing import NDArray
 
 from squarus.shapes import keys
@@ -24,6 +25,9 @@ class NamedGrid(NamedTuple):
 
     name: str
     array: Grid
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Grid:
+        return np.array(self.array, dtype, copy=copy)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """The distinct shapes among many."""
 
 from collections.abc import Iterable
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,8 @@ from squarus.matching.api import key
 from squarus.matching.colors import CELLS_A_STEP, Cells
 from squarus.matching.groups import Groups, Tally
 from squarus.shapes.boards import SIDE, Words
-from squarus.shapes.canonical import motion_set, stack_keys
-from squarus.shapes.effort import runner, steps
+from squarus.shapes.canonical import SECONDS_A_KEY, motion_set, stack_keys
+from squarus.shapes.effort import runner, steps, worth_compiling
 from squarus.shapes.grids import ShapeLike, as_numbers
 from squarus.shapes.kinds import Kind
 from squarus.shapes.shape import Shape
@@ -36,6 +37,7 @@ def unique(
                 "for the objects within one grid, use census"
             )
         return _tally_stack(shapes, allowed, colors).groups()
+    worth_compiling(SECONDS_A_KEY * length_hint(shapes))  # A long list starts out compiled.
     keys = [key(shape, kind, colors) for shape in shapes]
     tally = Tally(np.empty(len(keys), np.uint64), runner(5e-6 * len(keys)))
     tally.name(np.s_[:], keys)

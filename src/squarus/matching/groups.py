@@ -50,7 +50,7 @@ class Groups:
         return list(map(Shape._from_valid_key, self.keys))
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {len(self.counts)} shapes among {len(self.inverse)}>"
+        return f"<{type(self).__name__}: {len(self.inverse)} in all, {len(self.counts)} distinct>"
 
 
 class Tally:

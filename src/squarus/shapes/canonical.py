@@ -16,7 +16,9 @@ from squarus.shapes.keys import EMPTY_KEY, encode, encode_colors
 from squarus.shapes.kinds import Kind
 from squarus.shapes.motions import MOTIONS, Motion, motions_of
 
+SECONDS_A_KEY = 2e-5
 _SMALL_SIDE = 128
+_remembered = cache(compiled)  # Asking `compiled` again for each small key is too slow.
 
 # Allocating takes longer than keying a small grid, so calls borrow their arrays from this list.
 _spare_arrays: list[tuple[Words, Bytes, Bytes, bytearray]] = []
@@ -35,8 +37,10 @@ def motion_set(kind: Kind) -> int:
 
 def canonical_key(grid: NDArray[Any], kind: Kind, colors: bool = False) -> str:
     """Return the key of the canonical form of the shape in `grid`."""
-    settle = _settle_compiled if worth_compiling(3e-5 + 2e-8 * grid.size) else _settle_in_numpy
-    key, ties = settle(grid, kind)
+    if worth_compiling(SECONDS_A_KEY + 2e-8 * grid.size):
+        key, ties = _settle_compiled(grid, kind)
+    else:
+        key, ties = _settle_in_numpy(grid, kind)
     if not colors or key == EMPTY_KEY:
         return key
     images = (motion.move(grid) for motion in MOTIONS if ties >> motion._value_ & 1)
@@ -64,7 +68,7 @@ def _settle_compiled(grid: NDArray[Any], kind: Kind) -> tuple[str, int]:
         planes = new_planes(_SMALL_SIDE, _SMALL_SIDE)
         arrays = planes, np.frombuffer(letters, np.uint8), np.empty(1, np.uint8), letters
     planes, text, ties, letters = arrays
-    end = compiled(settle_grids)(stack, allowed, planes, text, ties)
+    end = _remembered(settle_grids)(stack, allowed, planes, text, ties)
     result = letters[: end - 1].decode(), ties.item()
     _spare_arrays.append(arrays)
     return result

@@ -85,7 +85,8 @@ def _compare_neighbors(
         np.equal(grid[here], grid[there], out=answers[here])
         return packed() & filled
 
-    np.not_equal(grid, background, out=answers)
+    # Compared with 0, booleans would first be widened to integers.
+    np.not_equal(grid, background or False, out=answers)
     filled = packed()
     left, up = joins(np.s_[:, 1:], np.s_[:, :-1]), joins(np.s_[1:, :], np.s_[:-1, :])
     contacts = {stride: up & ~(left & _of_previous_cell(up))}
