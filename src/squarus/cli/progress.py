@@ -68,7 +68,9 @@ class _Display:
                 *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
             )
             self.bar.add_task(self.title, total=1, left=left)
-            self.cleanup.enter_context(self.bar)
+            # In this order, Ctrl-C in between can't leave the cursor hidden.
+            self.cleanup.callback(self.bar.stop)
+            self.bar.start()
         self.bar.update(self.bar.task_ids[0], completed=fraction, left=left)
 
 

@@ -14,7 +14,7 @@ from squarus.running.machine import thread_count
 from squarus.running.version import check_worker_version, exact_version
 
 # A guess that spaces a job's first snapshot; later ones go by the time that the last took.
-BYTES_SAVED_A_SECOND = 500 << 20
+BYTES_SAVED_A_SECOND = 250 << 20
 RELAY_SECONDS = 1.0
 
 # Takes a job's name and fraction done. It raises to stop the job.

@@ -202,11 +202,11 @@ class Store:
 
     def _check_signature(self) -> None:
         """Refuse another program's file before SQLite can tidy it up."""
-        if not self._file.exists():
-            return
-        if not self._file.is_file():
+        if self._file.exists() and not self._file.is_file():
             raise self._refusal("is not a regular file")
-        with self._file.open("rb") as file:
+        # This also makes a new file, and unlike SQLite says why it can't.
+        with self._file.open("a+b") as file:
+            file.seek(0)
             header = file.read(72)
         if header and not (header.startswith(b"SQLite format 3") and header[68:] == APPLICATION_ID):
             raise self._refusal("is not a Squarus checkpoint")
@@ -239,7 +239,8 @@ class Store:
             raise self._damaged()
         self._database.set_progress_handler(None, 0)
         records: dict[str, dict[str, Any]] = {"run": {}, "result": {}, "snapshot": {}}
-        for kind, name, value, checksum in self._ask("SELECT * FROM records"):
+        rows = self._ask("SELECT kind, name, value, checksum FROM records")
+        for kind, name, value, checksum in rows:
             if checksum != _checksum(kind, name, value):
                 raise self._damaged()
             records[kind][name] = json.loads(value)

@@ -4,19 +4,19 @@ import functools
 import hashlib
 from pathlib import Path
 
-import squarus
-
 _PACKAGES_OF_JOBS = ("counting", "cutting", "frontier", "running")
 
 
 @functools.cache
 def exact_version() -> str:
     """Return the release and a hash of the jobs' sources, which tells two commits apart."""
+    from importlib.metadata import version
+
     digest = hashlib.sha256()
     for package in _PACKAGES_OF_JOBS:
-        for source in sorted((Path(squarus.__file__).parent / package).rglob("*.py")):
+        for source in sorted((Path(__file__).parents[1] / package).rglob("*.py")):
             digest.update(source.read_bytes().replace(b"\r\n", b"\n"))
-    return f"{squarus.__version__}+{digest.hexdigest()[:8]}"
+    return f"{version('squarus')}+{digest.hexdigest()[:8]}"
 
 
 def check_worker_version(worker_version: str, client_version: str) -> None:

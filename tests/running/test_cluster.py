@@ -1,0 +1,202 @@
+"""A real Dask scheduler and real worker processes, on loopback."""
+
+import json
+import logging
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import partial
+from unittest.mock import ANY
+
+import pytest
+
+from squarus.running import cluster, errands
+from squarus.running.jobs import Job
+from squarus.running.progress import watching
+from squarus.running.runner import Settings, run_jobs
+from squarus.running.settings import LIBRARY_BYTES
+from tests.running import toys
+
+
+class Loopback:
+    def __init__(self, folder, cleanup, protocol):
+        self.folder, self.cleanup = folder, cleanup
+        file = folder / "scheduler.json"
+        hidden = "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+        self.private = "--host", f"{protocol}://127.0.0.1", *hidden, "--scheduler-file", str(file)
+        self.scheduler = self._start("scheduler", "--port", "0")
+        toys.wait_for(lambda: file.exists() and file.read_text().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+
+    def _start(self, program, *arguments):
+        words = [sys.executable, "-m", f"distributed.cli.dask_{program}", *self.private, *arguments]
+        environment = os.environ | {
+            "PYTHONPATH": str(toys.ROOT),
+            "SQUARUS_STATE_DIR": str(self.folder / "state"),
+            "SQUARUS_SAVE_SECONDS": "0",
+        }
+        log = self.cleanup.enter_context((self.folder / "log").open("a"))
+        process = subprocess.Popen(words, env=environment, cwd=self.folder, stderr=log)
+        self.cleanup.callback(process.wait)
+        self.cleanup.callback(process.kill)
+        return process
+
+    def add_worker(self):
+        return self._start("worker", "--no-nanny", "--nthreads", "1", "--memory-limit", "2GiB")
+
+    def grow_to(self, workers):
+        for _ in range(workers - len(cluster.survey(self.address))):
+            self.add_worker()
+        toys.wait_for(lambda: len(cluster.survey(self.address)) == workers)
+
+
+@contextmanager
+def loopback(folder, protocol="tcp"):
+    with ExitStack() as cleanup:
+        yield Loopback(folder, cleanup, protocol)
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    with loopback(tmp_path_factory.mktemp("dask")) as started:
+        started.add_worker()
+        yield started
+
+
+def gated_jobs(folder, count):
+    return [Job(f"gated {n}", partial(toys.gated, folder), 10, 0) for n in range(count)]
+
+
+def running_in(folder):
+    return [int(sign.name.split("-")[1]) for sign in folder.glob("running-*")]
+
+
+def test_settings_describe_the_cluster(dask):
+    dask.grow_to(2)
+    settings = Settings(cluster=dask.address)
+    assert settings.workers() == 2
+    assert settings.job_memory() == int(0.8 * 2**31) - LIBRARY_BYTES
+    capped = Settings(cluster=dask.address, memory="1G", threads=1)
+    assert (capped.workers(), capped.worker_memory()) == (1, 2**30 - LIBRARY_BYTES)
+    with pytest.raises(ValueError, match=r"only 1\.6 GiB a worker may use"):
+        run_jobs("Huge", toys.constants(1, memory=2**32), settings)
+
+
+def test_thousands_of_jobs_each_count_once(dask):
+    results = run_jobs("Many", toys.constants(5000, 0.001), Settings(cluster=dask.address))
+    assert list(results.values()) == [[n] for n in range(5000)]
+
+
+def test_a_lost_workers_job_resumes_from_its_snapshot_on_another(dask, tmp_path):
+    dask.grow_to(2)
+    with ThreadPoolExecutor() as caller:
+        run = caller.submit(
+            run_jobs, "Lost", gated_jobs(tmp_path, 2), Settings(cluster=dask.address)
+        )
+        try:
+            toys.wait_for(lambda: len(running_in(tmp_path)) == 2)
+            os.kill(running_in(tmp_path)[0], signal.SIGKILL)
+        finally:
+            (tmp_path / "open").touch()
+        assert sorted(run.result().values()) == [[False], [True]]
+    assert not list((dask.folder / "state").iterdir())
+
+
+def test_progress_comes_back_and_ctrl_c_frees_the_workers(dask, tmp_path):
+    def interrupt_half_way(fraction):
+        if fraction == 0.5:
+            raise KeyboardInterrupt
+
+    settings = Settings(cluster=dask.address)
+    with watching(lambda _: nullcontext(interrupt_half_way)), pytest.raises(KeyboardInterrupt):
+        run_jobs("Stopped", gated_jobs(tmp_path, 1), settings)
+    toys.wait_for(lambda: not running_in(tmp_path))
+    (tmp_path / "open").touch()
+    assert run_jobs("Stopped", gated_jobs(tmp_path, 1), settings) == {"gated 0": [True]}
+
+
+def test_a_jobs_error_comes_back(dask):
+    with pytest.raises(ZeroDivisionError, match="always fails"):
+        run_jobs("Failing", [Job("fails", toys.fail, 1, 0)], Settings(cluster=dask.address))
+
+
+@pytest.mark.parametrize("checker", [cluster, errands], ids=["at the start", "joining later"])
+def test_a_worker_with_another_version_is_refused(dask, monkeypatch, checker):
+    monkeypatch.setattr(checker, "exact_version", lambda: "9.9")
+    with pytest.raises(ValueError, match=r"a worker has Squarus .*, but this is 9\.9"):
+        run_jobs("Mixed", toys.constants(1), Settings(cluster=dask.address))
+
+
+def test_nothing_listens_beyond_loopback(dask):
+    import psutil
+
+    listening = {
+        connection.laddr.ip
+        for process in (psutil.Process(), *psutil.Process().children())
+        if process.status() != psutil.STATUS_ZOMBIE
+        for connection in process.net_connections()
+        if connection.status == psutil.CONN_LISTEN
+    }
+    assert listening == {"127.0.0.1"}
+
+
+@pytest.mark.slow
+def test_a_run_waits_for_its_first_worker_and_reports_a_lost_scheduler(tmp_path, caplog):
+    caplog.set_level(logging.INFO, "squarus")
+    with loopback(tmp_path) as dask, ThreadPoolExecutor() as caller:
+        run = caller.submit(
+            run_jobs, "Lost", gated_jobs(tmp_path, 1), Settings(cluster=dask.address)
+        )
+        toys.wait_for(lambda: "Waiting for a worker" in caplog.text)
+        dask.add_worker()
+        toys.wait_for(lambda: running_in(tmp_path))
+        dask.scheduler.kill()
+        with pytest.raises(ConnectionError, match="lost the Dask scheduler"):
+            run.result(toys.PATIENCE)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_tls_admits_only_those_with_the_key(tmp_path, monkeypatch):
+    pem = tmp_path / "cluster.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=squarus -days 90"
+    subprocess.run([*request.split(), "-keyout", pem, "-out", pem], check=True)
+    prefix = "DASK_DISTRIBUTED__COMM__"
+    monkeypatch.setenv(f"{prefix}REQUIRE_ENCRYPTION", "True")
+    for name in ("CA_FILE", "SCHEDULER__CERT", "WORKER__CERT", "CLIENT__CERT"):
+        monkeypatch.setenv(f"{prefix}TLS__{name}", str(pem))
+    with loopback(tmp_path, "tls") as dask:
+        dask.add_worker()
+        arguments = 3, 10, 3, 0, "--cluster", dask.address
+        assert toys.start(*arguments).communicate() == ("started\nright\n", ANY)
+        monkeypatch.delenv(f"{prefix}TLS__CLIENT__CERT")
+        keyless = toys.start(*arguments)
+        assert "TLS" in keyless.communicate()[1]
+        assert keyless.returncode == 2
+
+
+def test_a_scheduler_that_does_not_answer(monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        with pytest.raises(ConnectionError, match=f"no Dask scheduler answers at {address}"):
+            run_jobs("Alone", toys.constants(1, 0.001), Settings(cluster=address))
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", "pigeon://127.0.0.1:1", "127.0.0.1:port"])
+def test_a_bad_address(address):
+    with pytest.raises(ValueError, match="can't connect to the cluster"):
+        Settings(cluster=address).workers()
+
+
+def test_a_missing_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "squarus.running.cluster")
+    with pytest.raises(ModuleNotFoundError, match=r"squarus\[cluster\]"):
+        Settings(cluster="tcp://127.0.0.1:1").workers()

@@ -1,0 +1,127 @@
+"""Whole processes that are killed, interrupted, or short of disk."""
+
+import os
+import random
+import signal
+import sys
+import time
+from contextlib import suppress
+
+import pytest
+
+from squarus.running.checkpoint import state_folder
+from tests.running import toys
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
+ENDLESS = (2, 1000, 100_000, 0.01)
+
+
+@pytest.fixture(autouse=True)
+def _save_at_every_chance(monkeypatch):
+    monkeypatch.setenv("SQUARUS_SAVE_SECONDS", "0")
+
+
+@pytest.fixture
+def start():
+    processes = []
+
+    def started(*arguments, **options):
+        processes.append(toys.start(*arguments, **options))
+        assert processes[-1].stdout.readline() == "started\n"
+        return processes[-1]
+
+    yield started
+    for process in processes:
+        process.kill()
+        process.communicate()
+
+
+def wait_for_snapshot(path):
+    toys.wait_for(lambda: path.exists() and b"fraction" in path.read_bytes())
+
+
+@pytest.mark.parametrize("kills", [10, pytest.param(300, marks=pytest.mark.slow)])
+def test_runs_killed_at_random_moments_end_with_the_right_answer(start, tmp_path, kills):
+    chance, path, killed, resumed = random.Random(7), tmp_path / "run", 0, 0
+
+    def last_change():
+        with suppress(FileNotFoundError):
+            return path.stat().st_mtime_ns
+        return None
+
+    while path.exists() or killed < kills or not resumed:
+        before = last_change()
+        process = start(3, 300_000, 8, 0, "--threads", chance.randint(1, 3), "--checkpoint", path)
+        if killed < kills or not resumed:
+            toys.wait_for(lambda p=process, b=before: last_change() != b or p.poll() is not None)
+            time.sleep(chance.uniform(0, 0.15))
+            process.kill()
+        output, errors = process.communicate()
+        assert output in ("", "right\n")
+        assert (process.returncode, output) == (0, "right\n") or process.returncode == -9, errors
+        killed += process.returncode == -9
+        resumed += "Resuming" in errors
+    assert not list(tmp_path.iterdir())
+
+
+def test_ctrl_c_says_where_the_progress_is(start, tmp_path):
+    process = start(*ENDLESS, "--checkpoint", tmp_path / "run")
+    wait_for_snapshot(tmp_path / "run")
+    process.send_signal(signal.SIGINT)
+    output, errors = process.communicate(timeout=toys.PATIENCE)
+    assert (process.returncode, output) == (130, "")
+    assert errors.startswith(f"Progress is saved in {tmp_path / 'run'}.")
+    assert errors.endswith("Stopped.\n")
+    assert [file.name for file in tmp_path.iterdir()] == ["run"]
+
+
+def test_a_second_run_on_a_named_checkpoint_is_refused(start, tmp_path):
+    first = start(*ENDLESS, "--checkpoint", tmp_path / "run")
+    wait_for_snapshot(tmp_path / "run")
+    second = start(*ENDLESS, "--checkpoint", tmp_path / "run")
+    assert "another run is using this checkpoint" in second.communicate()[1]
+    assert (first.poll(), second.returncode) == (None, 2)
+
+
+def test_a_second_run_on_the_default_checkpoint_goes_on_without_it(start):
+    start(*ENDLESS)
+    [path] = toys.wait_for(lambda: list(state_folder().glob("*.checkpoint")))
+    wait_for_snapshot(path)
+    output, errors = start(2, 10, 3, 0).communicate()
+    assert output == "right\n"
+    assert "another run is using this checkpoint" in errors
+    assert path.exists()
+
+
+def test_a_run_whose_writes_fail_still_gives_the_right_answer(start):
+    import resource
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+
+    output, errors = start(2, 50_000, 10, 0, preexec_fn=limit_files).communicate()
+    assert output == "right\n"
+    assert errors.count("Can't save progress") == 1
+    assert not list(state_folder().iterdir())
+
+
+def test_a_terminal_gets_a_bar_and_its_cursor_back(start):
+    screen, terminal = os.openpty()
+    process = start(*ENDLESS, stderr=terminal, env=os.environ | {"TERM": "xterm"})
+    os.close(terminal)
+    shown = b""
+    while b" left" not in shown:
+        shown += os.read(screen, 4096)
+    process.send_signal(signal.SIGINT)
+    while b"Stopped." not in shown:
+        shown += os.read(screen, 4096)
+    os.close(screen)
+    hide_cursor, show_cursor = b"\x1b[?25l", b"\x1b[?25h"
+    assert b"Toy" in shown
+    assert shown.rindex(show_cursor) > shown.rindex(hide_cursor)
+
+
+def test_the_estimate_runs_nothing():
+    output, errors = toys.start(600, 1, 10**9, 1, "--estimate", "--threads", 2).communicate()
+    assert output.startswith("Time:   5 minutes\nMemory: ")
+    assert not errors

@@ -1,0 +1,80 @@
+import random
+
+import pytest
+
+from squarus.running.jobs import Job
+from squarus.running.schedule import Capacity, Schedule, simulate
+
+
+def machine(threads, memory=1000):
+    return Capacity(threads, threads, memory, memory, memory // threads)
+
+
+def job(seconds, memory=0, threaded=False, name="job"):
+    return Job(name, None, seconds, memory, threaded)
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_every_job_runs_once_within_the_threads_and_the_memory(seed):
+    chance = random.Random(seed)
+    threads = chance.randint(1, 8)
+    jobs = [
+        job(chance.choice([0, 0.001, 5]) * chance.random(), memory, chance.random() < 0.3, str(n))
+        for n in range(chance.randint(1, 200))
+        for memory in [chance.randint(0, chance.choice([10, 1000]))]
+    ]
+    schedule, ran = Schedule(jobs, machine(threads)), []
+    while schedule.waiting or schedule.running:
+        ran += [job for batch in schedule.start() for job in batch.jobs]
+        running = sorted(schedule.running, key=lambda batch: batch.jobs[0].name)
+        assert sum(batch.threads for batch in running) <= threads
+        assert sum(max(job.memory for job in batch.jobs) for batch in running) <= 1000
+        schedule.finish(chance.choice(running))
+    assert sorted(job.name for job in ran) == sorted(job.name for job in jobs)
+
+
+def test_the_heaviest_start_first():
+    started = Schedule([job(1), job(9), job(3), job(5)], machine(2)).start()
+    assert [batch.seconds for batch in started] == [9, 5]
+
+
+def test_light_jobs_fill_the_wait_for_memory_without_delaying_heavy_ones():
+    jobs = [job(10, 700)] * 3 + [job(1, 200)] * 30
+    assert simulate(jobs, machine(2)) == (30, 900)
+
+
+def test_light_jobs_do_not_starve_a_heavy_one():
+    schedule = Schedule([job(20, 500), job(10, 950), *[job(1, 100)] * 30], machine(2))
+    first, light = schedule.start()
+    schedule.finish(first)
+    assert schedule.start() == []
+    schedule.finish(light)
+    assert [batch.memory for batch in schedule.start()] == [950]
+
+
+@pytest.mark.parametrize(
+    ("jobs", "threads"),
+    [
+        ([job(1, threaded=True)], [8]),
+        ([job(1)], [1]),
+        ([job(1, threaded=True)] * 2, [4, 4]),
+        ([job(1, threaded=True)] * 20, [1] * 8),
+        ([job(1, 900, threaded=True)] * 20, [8]),
+        ([job(9), job(1, threaded=True)], [1, 7]),
+        ([job(900, threaded=True), *[job(1)] * 20], [8]),
+    ],
+)
+def test_threaded_jobs_get_the_threads_that_others_cannot_use(jobs, threads):
+    assert [batch.threads for batch in Schedule(jobs, machine(8)).start()] == threads
+
+
+def test_short_jobs_go_in_batches_that_still_share_out_evenly():
+    jobs = [job(0.0001)] * 50_000
+    assert len(Schedule(jobs, machine(4)).waiting) < 300
+    assert simulate(jobs, machine(4))[0] == pytest.approx(5 / 4, rel=0.03)
+
+
+def test_a_cluster_runs_few_jobs_at_once_only_if_two_might_not_fit_on_a_worker():
+    cluster = Capacity(workers=8, threads=2, cap=1000, memory=1000, share=500)
+    assert simulate([job(1, 500)] * 8, cluster) == (1, 1000)
+    assert simulate([job(1, 600)] * 8, cluster) == (8, 600)
