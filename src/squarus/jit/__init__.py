@@ -11,6 +11,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Every marked function, with the Numba options for it.
 marked: dict[Callable[..., Any], dict[str, Any]] = {}
+# The dispatcher of each function that `compiled` was asked for.
+entries: dict[Callable[..., Any], Any] = {}
 
 
 def kernel(function: Function) -> Function:
@@ -34,3 +36,8 @@ def compiled(function: Function) -> Function:
     from squarus.jit.compiler import compile_entry
 
     return cast(Function, compile_entry(function))
+
+
+def is_loaded(function: Callable[..., Any]) -> bool:
+    """Return whether this process has the machine code already, so that using it costs nothing."""
+    return function in entries and bool(entries[function].signatures)

@@ -15,7 +15,7 @@ import numba
 import platformdirs
 from numba.extending import register_jitable
 
-from squarus.jit import lowering, marked
+from squarus.jit import entries, lane_lowering, lowering, marked
 
 _SOURCE_ROOT = Path(__file__).parents[2]
 # Python's rule for division by zero would put a test before every division.
@@ -24,9 +24,9 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 _log = logging.getLogger(__name__)
 _lock = threading.Lock()
 _registered: set[Callable[..., Any]] = set()
-_entries: dict[Callable[..., Any], Any] = {}
 
 lowering.register()
+lane_lowering.register()
 
 
 def _source_file(module: str) -> Path | None:
@@ -93,11 +93,11 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
 
 def compile_entry(function: Callable[..., Any]) -> Any:
     """Return the dispatcher for `function`, which compiles or loads on its first call."""
-    if function not in _entries:
+    if function not in entries:
         with _lock:
             for callee in marked.keys() - _registered:
                 register_jitable(**_OPTIONS, **marked[callee])(callee)
                 _registered.add(callee)
-            if function not in _entries:
-                _entries[function] = _dispatcher(function)
-    return _entries[function]
+            if function not in entries:
+                entries[function] = _dispatcher(function)
+    return entries[function]

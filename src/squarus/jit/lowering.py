@@ -22,7 +22,9 @@ def _signed(word: Any) -> Any:
 
 
 def _lower_unary(twin: Any, result_type: Callable[[Any], Any], emit: Callable[..., Any]) -> None:
-    type_callable(twin)(lambda context: lambda word: result_type(word))
+    type_callable(twin)(
+        lambda context: lambda word: result_type(word) if isinstance(word, types.Integer) else None
+    )
 
     @lower_builtin(twin, types.Integer)  # type: ignore[untyped-decorator]
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -1,0 +1,214 @@
+"""Counts shapes with four or eight symmetries by growing one cell of each orbit.
+
+This is Redelmeier's enumeration (1981) on the grid folded by the group. It grows only 1.41 times
+a cell, since a quarter of the shape decides the rest. A connected folded shape unfolds to one
+piece exactly when its mirror cells and its loops around the center generate the whole group.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from squarus.jit import compiled, inlined, kernel
+from squarus.shapes.motions import MOTIONS, Motion, motions_of
+
+Group = Literal["quarter-turn", "two-axes", "two-diagonals", "all"]
+
+_TURNS = Motion.IDENTITY, Motion.HALF_TURN
+_MOTIONS: dict[Group, tuple[Motion, ...]] = {
+    "quarter-turn": motions_of("one-sided"),
+    "two-axes": (*_TURNS, Motion.MIRROR_LEFT_RIGHT, Motion.MIRROR_TOP_BOTTOM),
+    "two-diagonals": (*_TURNS, Motion.MIRROR_DIAGONAL, Motion.MIRROR_ANTIDIAGONAL),
+    "all": MOTIONS,
+}
+_SIDES = 4
+_TRIVIAL_SUBGROUP = 1
+_UNSEEN, _SEEN, _CHOSEN = range(3)
+_MOVES_A_CALL = 2_000_000
+
+
+@dataclass(frozen=True)
+class Search:
+    """The shapes about one center whose middle row first has a cell at `root` from the center."""
+
+    group: Group
+    budget: int
+    odd_rows: bool
+    odd_columns: bool
+    root: int
+    prunes: bool = True
+    """Whether to give up on a ring that is too far from closing."""
+
+
+class _Fold(NamedTuple):
+    """The folded grid. Motions are numbered, and a subgroup is a mask of their numbers."""
+
+    weights: Any
+    neighbors: Any
+    """For each orbit, its four neighbors, and then itself once for each motion."""
+    crossings: Any
+    """The motion that takes the neighbor's first cell next to this orbit's first cell."""
+    products: Any
+    inverses: Any
+    generated: Any
+    """The subgroup that a subgroup and one more motion generate."""
+    rows: Any
+    columns: Any
+    """Where each motion takes each orbit's first cell, in half cells from the center."""
+
+
+class _Stack(NamedTuple):
+    """The search so far. The last seven are indexed by depth."""
+
+    marks: Any
+    lifts: Any
+    """For each orbit seen, the motion that takes its first cell into the root's piece."""
+    untried: Any
+    cursors: Any
+    ends: Any
+    sizes: Any
+    subgroups: Any
+    rows: Any
+    columns: Any
+    gaps: Any
+
+
+def searches(group: Group, budget: int) -> Iterator[Search]:
+    """Yield the searches that together find each shape of `group` once."""
+    centers = [(True, True), (False, False)]
+    if group == "two-axes":
+        centers += [(True, False), (False, True)]
+    for odd_rows, odd_columns in centers:
+        # A shape that avoids the center rings it: along both sides, or all four if it can turn.
+        cells_a_step = 4 if group == "two-axes" else 8
+        for root in range(budget // cells_a_step + 1):
+            yield Search(group, budget, odd_rows, odd_columns, root)
+
+
+def _generated(products: Any) -> Any:
+    order = len(products)
+    bits = 1 << np.arange(order)
+    masks = np.arange(1 << order)[:, np.newaxis] | bits
+    for _ in range(order // 2):
+        members = (masks[..., np.newaxis] & bits) > 0
+        pairs = members[..., np.newaxis] & members[..., np.newaxis, :]
+        masks = np.bitwise_or.reduce(pairs * bits[products], axis=(-2, -1))
+    return masks
+
+
+def _prepare(search: Search) -> tuple[_Fold, _Stack]:
+    half = search.budget // 2 + 2
+    grid = np.indices((2 * half + search.odd_rows, 2 * half + search.odd_columns))
+    grid = grid[0] * grid.shape[2] + grid[1]
+    images = np.array([motion.move(grid).ravel() for motion in _MOTIONS[search.group]])
+    # A cell with no symmetry of its own tells all motions apart.
+    generic = images[:, 1]
+    products = (images[:, generic, np.newaxis] == generic).argmax(axis=2)
+    inverses = (products == 0).argmax(axis=1)
+    first_cells, from_first = images.min(axis=0), inverses[images.argmin(axis=0)]
+    keeps = (images == images[0]).T
+    beside = np.stack([np.roll(grid, by, axis).ravel() for by in (1, -1) for axis in (0, 1)], 1)
+    fold = _Fold(
+        len(images) // keeps.sum(axis=1),
+        np.hstack([first_cells[beside], np.repeat(grid.reshape(-1, 1), len(images), axis=1)]),
+        np.hstack([from_first[beside], keeps * np.arange(len(images))]),
+        products,
+        inverses,
+        _generated(products),
+        2 * (images // grid.shape[1]) - (grid.shape[0] - 1),
+        2 * (images % grid.shape[1]) - (grid.shape[1] - 1),
+    )
+    stack = _Stack(*np.zeros((len(_Stack._fields), grid.size), np.int64))
+    stack.marks[:] = _SEEN
+    stack.marks[grid[1:-1, 1:-1]] = _UNSEEN
+    roots = first_cells[grid[half, half : half + search.root + 1]]
+    stack.marks[roots] = _SEEN
+    stack.untried[0], stack.ends[0], stack.subgroups[0] = roots[-1], 1, _TRIVIAL_SUBGROUP
+    stack.gaps[0] = grid.size
+    return fold, stack
+
+
+@inlined
+def _subgroup_with(fold: _Fold, stack: _Stack, orbit: int, subgroup: int) -> int:
+    for link in range(fold.neighbors.shape[1]):
+        neighbor = fold.neighbors[orbit, link]
+        if neighbor == orbit or stack.marks[neighbor] == _CHOSEN:
+            reached = fold.products[stack.lifts[orbit], fold.crossings[orbit, link]]
+            loop = fold.products[reached, fold.inverses[stack.lifts[neighbor]]]
+            subgroup = fold.generated[subgroup, loop]
+    return subgroup
+
+
+@inlined
+def _cells_to_close_ring(fold: _Fold, stack: _Stack, depth: int, orbit: int) -> int:
+    """Add `orbit` to the root's piece; return the cells between the piece and its turned copy."""
+    row, column = fold.rows[stack.lifts[orbit], orbit], fold.columns[stack.lifts[orbit], orbit]
+    stack.rows[depth], stack.columns[depth] = row, column
+    gap: int = stack.gaps[depth]
+    for other in range(depth + 1):
+        one_way = abs(row - stack.columns[other]) + abs(column + stack.rows[other])
+        other_way = abs(row + stack.columns[other]) + abs(column - stack.rows[other])
+        gap = min(gap, min(one_way, other_way) // 2 - 1)
+    stack.gaps[depth + 1] = gap
+    return gap
+
+
+@kernel
+def grow(
+    fold: _Fold, stack: _Stack, depth: int, lightest: int, needs_ring: bool, counts: Any
+) -> int:
+    """Count shapes by size for a while. Return the depth to go on from, or -1 at the end."""
+    budget, whole_group = len(counts) - 1, len(fold.generated) - 1
+    for _ in range(_MOVES_A_CALL):
+        cursor, end = stack.cursors[depth], stack.ends[depth]
+        if cursor == end:
+            depth -= 1
+            if depth < 0:
+                break
+            stack.marks[stack.untried[stack.cursors[depth] - 1]] = _SEEN
+            for place in range(stack.ends[depth], end):
+                stack.marks[stack.untried[place]] = _UNSEEN
+            continue
+        orbit = stack.untried[cursor]
+        stack.cursors[depth] = cursor + 1
+        size, subgroup = stack.sizes[depth] + fold.weights[orbit], stack.subgroups[depth]
+        if size > budget:
+            continue
+        if subgroup != whole_group:
+            subgroup = _subgroup_with(fold, stack, orbit, subgroup)
+        counts[size] += subgroup == whole_group
+        if size + lightest > budget:
+            continue
+        is_open = needs_ring and subgroup != whole_group
+        if is_open and size + lightest * _cells_to_close_ring(fold, stack, depth, orbit) > budget:
+            continue
+        stack.marks[orbit] = _CHOSEN
+        for side in range(_SIDES):
+            neighbor = fold.neighbors[orbit, side]
+            if stack.marks[neighbor] == _UNSEEN:
+                stack.marks[neighbor] = _SEEN
+                stack.lifts[neighbor] = fold.products[
+                    stack.lifts[orbit], fold.crossings[orbit, side]
+                ]
+                stack.untried[end] = neighbor
+                end += 1
+        depth += 1
+        stack.cursors[depth], stack.ends[depth] = cursor + 1, end
+        stack.sizes[depth], stack.subgroups[depth] = size, subgroup
+    return depth
+
+
+def enumerate_shapes(search: Search, counts: Any, compile: bool) -> Iterator[int]:
+    """Add the shapes to `counts`, by size. Yield the number of moves made, now and then."""
+    fold, stack = _prepare(search)
+    # Only the center can weigh 1, and it is never anything but a root.
+    lightest = int(fold.weights[fold.weights > 1].min())
+    needs_ring = search.prunes and search.group == "quarter-turn"
+    run = compiled(grow) if compile else grow
+    depth = moves = 0
+    while depth >= 0:
+        depth = run(fold, stack, depth, lightest, needs_ring, counts)
+        moves += _MOVES_A_CALL
+        yield moves

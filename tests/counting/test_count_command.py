@@ -1,0 +1,71 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("5", "12\n"),
+        ("5 --kind Fixed", "63\n"),
+        ("4..6", "4   5\n5  12\n6  35\n"),
+        ("4..5 --format bfile", "4 5\n5 12\n"),
+        ("4..5 --format csv --kind one-sided", "size,count\n4,7\n5,18\n"),
+        ("8 --unchanged-by quarter-turn", "3\n"),
+    ],
+)
+def test_output(run, arguments, expected):
+    result = run("count", *arguments.split())
+    assert (result.exit_code, result.stdout) == (0, expected)
+
+
+def test_json_holds_counts_as_strings(run):
+    (row,) = json.loads(run("count", 4, "--classes", "--format", "json").stdout)
+    assert (row["size"], row["count"], row["classes"]["two-axes"]) == (4, "5", "1")
+    assert len(row["classes"]) == 8
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("0", "whole number"),
+        ("-3", "whole number"),
+        ("five", "whole number"),
+        ("6..4", "range"),
+        ("76", "at most 75"),
+        ("65 --memory 1G", "of memory"),
+        ("5 --classes --format bfile", "csv"),
+        ("5 --unchanged-by axis --kind free", "fixed shapes"),
+    ],
+)
+def test_refusals(run, arguments, cause):
+    result = run("count", *arguments.split())
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert cause in result.stderr
+
+
+@pytest.mark.parametrize("ending", ["q\n9\n", "Q\r\n", ""])
+def test_the_prompt_hints_and_goes_on(run, ending):
+    result = run("count", input=f"5\nabc\n0\n-2\n\n900\n 6 \r\n{ending}")
+    assert (result.exit_code, result.stdout) == (0, "12\n35\n")
+    assert result.stderr.count("isn't a size") == 3
+
+
+def test_ctrl_c_at_the_prompt_returns_to_the_prompt(run, monkeypatch):
+    from squarus.counting import api
+
+    def run_jobs(question, jobs, settings, real=api.run_jobs):
+        if "30" in question:
+            raise KeyboardInterrupt
+        return real(question, jobs, settings)
+
+    monkeypatch.setattr(api, "run_jobs", run_jobs)
+    result = run("count", input="30\n5\n")
+    assert (result.exit_code, result.stdout) == (0, "12\n")
+
+
+def test_a_small_count_never_imports_numba():
+    program = "import sys, squarus; print(squarus.count(10), 'numba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "4655 False\n"

@@ -1,0 +1,83 @@
+from collections import Counter
+
+import pytest
+
+import squarus as sq
+from squarus.counting.api import ALL_SYMMETRIES, LARGEST_SIZE, MOTION_NAMES, Question
+from squarus.counting.burnside import classes_of_kind, count_of_kind
+from squarus.shapes.kinds import KINDS, SYMMETRY_CLASSES
+from tests import reference
+from tests.published import column
+
+
+@pytest.mark.parametrize("size", range(1, 9))
+@pytest.mark.parametrize("kind", KINDS)
+def test_kinds_and_classes_equal_the_reference(size, kind):
+    shapes = reference.polyominoes(size, kind)
+    classes = Counter(map(reference.symmetry_class, shapes))
+    assert sq.count(size, kind) == len(shapes)
+    assert sq.symmetry_classes(size, kind) == {name: classes[name] for name in SYMMETRY_CLASSES}
+
+
+@pytest.mark.parametrize("size", range(1, 9))
+@pytest.mark.parametrize("motion", MOTION_NAMES)
+def test_unchanged_counts_equal_the_reference(size, motion):
+    shapes = reference.polyominoes(size, "fixed")
+    expected = sum(reference.moved(shape, motion) == shape for shape in shapes)
+    assert sq.count_unchanged(size, motion) == expected
+
+
+@pytest.mark.parametrize("largest", [13, 22, 31, pytest.param(40, marks=pytest.mark.slow)])
+def test_every_published_column(largest):
+    for size, unchanged in Question(ALL_SYMMETRIES, largest, {}).answer().items():
+        ours = {kind: count_of_kind(unchanged, kind) for kind in KINDS}
+        ours |= {f"class:{name}": n for name, n in classes_of_kind(unchanged, "free").items()}
+        ours |= {f"unchanged:{motion}": unchanged[motion] for motion in MOTION_NAMES}
+        assert ours == {name: column("polyominoes", name)[size] for name in ours}
+
+
+@pytest.mark.parametrize("motion", MOTION_NAMES)
+def test_each_motion_alone_at_a_larger_size(motion):
+    assert sq.count_unchanged(44, motion) == column("polyominoes", f"unchanged:{motion}")[44]
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_counts_gives_every_size_on_any_threads(threads):
+    published = column("polyominoes", "one-sided")
+    assert sq.counts(25, "one-sided", threads=threads) == {n: published[n] for n in range(1, 26)}
+
+
+def test_a_double_check_takes_other_jobs_and_agrees():
+    single, double = (Question(ALL_SYMMETRIES, 20, {"double_check": on}) for on in (False, True))
+    assert len({job.name for job in double._jobs}) >= 2 * len({job.name for job in single._jobs})
+    assert double.answer() == single.answer()
+
+
+def test_a_remainder_is_an_error_and_is_never_rounded():
+    unchanged = {"fixed": 20, "half-turn": 7, "quarter-turn": 1}
+    with pytest.raises(ArithmeticError, match="multiple of 4"):
+        count_of_kind(unchanged, "one-sided")
+
+
+@pytest.mark.parametrize("size", [0, -1, LARGEST_SIZE + 1, 10**50])
+def test_sizes_out_of_range(size):
+    with pytest.raises(ValueError, match="size must be at"):
+        sq.count(size)
+
+
+@pytest.mark.parametrize("size", [2.0, "5", True, None])
+def test_sizes_that_are_not_whole_numbers(size):
+    with pytest.raises(TypeError, match="whole number"):
+        sq.count(size)
+
+
+def test_unknown_words():
+    with pytest.raises(ValueError, match="free, one-sided, fixed"):
+        sq.count(5, "mirror")
+    with pytest.raises(ValueError, match="half-turn"):
+        sq.count_unchanged(5, "all")
+
+
+def test_a_size_that_cannot_fit_is_refused_with_the_estimate():
+    with pytest.raises(ValueError, match=r"days and \d+ GiB"):
+        sq.count(70, memory="8G", threads=2)

@@ -1,0 +1,83 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import squarus
+from squarus.jit import bits, compiled, kernel, lanes
+
+
+@kernel
+def _bit_tricks(words, results):
+    for place in range(len(words)):
+        word = words[place]
+        bits.prefetch(words, place + 100)
+        results[place, 0] = bits.count_ones(word)
+        results[place, 1] = bits.bit_length(word)
+        results[place, 2] = bits.trailing_zeros(word)
+        results[place, 3] = bits.reverse_bits(word)
+        results[place, 4] = bits.reverse_bytes(word)
+        results[place, 5] = bits.wrapping_multiply(word, 0x1E3779B97F4A7C15)
+
+
+@kernel
+def _odd_ones_changed(words, count, results):
+    kept = 0
+    for start in range(0, count, lanes.lane_count()):
+        word = lanes.load(words, start)
+        keep = word & 1 & (lanes.lane_numbers() < count - start)
+        changed = lanes.where(word > 500, min(word, 700) * 3, max(word >> 2, 9) << 1) - 1
+        lanes.store(results, kept, lanes.packed(changed, keep))
+        kept += lanes.count_lanes(keep)
+    return kept
+
+
+def test_intrinsics_equal_their_plain_twins():
+    words = np.random.default_rng(1).integers(-(2**63), 2**63 - 1, 200) >> np.arange(200) % 64
+    words[:3] = 0, -1, -(2**63)
+    plain, fast = np.zeros((2, len(words), 6), np.int64)
+    _bit_tricks(words, plain)
+    compiled(_bit_tricks)(words, fast)
+    assert (plain == fast).all()
+
+
+def test_lanes_mean_the_same_compiled_or_not():
+    words = np.random.default_rng(2).integers(0, 1000, 120)
+    expected = [(min(w, 700) * 3 if w > 500 else max(w >> 2, 9) << 1) - 1 for w in words if w % 2]
+    for function in (_odd_ones_changed, compiled(_odd_ones_changed)):
+        results = np.zeros(140, np.int64)
+        kept = function(np.pad(words, (0, 11), constant_values=1)[:-3], len(words), results)
+        assert results[:kept].tolist() == expected
+
+
+def test_the_cache_follows_callees_and_is_optional(tmp_path):
+    package = shutil.copytree(
+        Path(squarus.__file__).parent / "jit", tmp_path / "squarus/jit"
+    ).parent
+    (package / "__init__.py").touch()
+    (package / "outer.py").write_text(
+        "from squarus.inner import inner\ndef outer(): return inner()\n"
+    )
+    program = (
+        "import logging; logging.basicConfig(); logging.getLogger('squarus').setLevel('INFO')\n"
+        "from squarus import jit, outer; print(jit.compiled(outer.outer)())"
+    )
+
+    def run(value, cache):
+        (package / "inner.py").write_text(
+            f"from squarus.jit import kernel\n@kernel\ndef inner(): return {value}\n"
+        )
+        environment = os.environ | {"SQUARUS_CACHE_DIR": str(cache)}
+        command = [sys.executable, "-B", "-c", program]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        return int(done.stdout), "Compiling" in done.stderr
+
+    assert run(1, tmp_path / "cache") == (1, True)
+    assert run(1, tmp_path / "cache") == (1, False)
+    assert run(2, tmp_path / "cache") == (2, True)
+    assert run(3, package / "outer.py" / "not a folder") == (3, True)
