@@ -37,7 +37,7 @@ def solve(grid):
 # seconds of the best run.
 MEASURE = """
 import resource, sys, timeit, numpy, psutil
-solve(numpy.ones((600, 600), numpy.uint8))
+solve(numpy.ones((1000, 1000), numpy.uint8))
 loaded = psutil.Process().memory_info().rss / 2**20
 grid = numpy.load(sys.argv[1])
 run = lambda: timeit.timeit(lambda: solve(grid), number=1)

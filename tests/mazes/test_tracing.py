@@ -131,6 +131,12 @@ def test_more_than_two_to_the_31_cells_are_refused():
         sq.trace(np.broadcast_to(np.uint8(1), (2**16, 2**15)), "esri")
 
 
+def test_a_maze_that_memory_cannot_hold_is_refused(monkeypatch):
+    monkeypatch.setattr(tracing, "available_memory", lambda: 2**20)
+    with pytest.raises(MemoryError, match=r"needs 0\.2 GB more memory"):
+        sq.trace(np.broadcast_to(np.uint8(1), (6000, 6000)), "esri")
+
+
 def test_counts_alone_allocate_no_further_array():
     grid = snake(2000)
     sq.trace(grid, "esri")
@@ -154,7 +160,7 @@ def longest_in_snake(side):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
 def test_threads_and_a_fork(monkeypatch):
     monkeypatch.setattr(runner, "LONG_JOB", 1000)
-    sides = range(600, 604)
+    sides = range(800, 804)
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(longest_in_snake, sides)) == [side**2 for side in sides]
     with multiprocessing.get_context("fork").Pool(1) as pool:

@@ -49,13 +49,14 @@ def _loop_table(maze: Trace, place: Georeference, most: int) -> Iterator[str]:
     (candidates,) = np.nonzero(trapped >= least)
     shown = candidates[np.argsort(-trapped[candidates], kind="stable")[:most]]
     columns = {name: values[shown] for name, values in columns.items()}
-    widths = [
-        16 if name in ("x", "y") else max(len(name), len(str(values.max())))
-        for name, values in columns.items()
-    ]
-    yield "".join(f"  {name:>{width}}" for name, width in zip(columns, widths, strict=True)) + "\n"
-    line = "".join(f"  %{width}.10g" for width in widths) + "\n"
-    yield from _joined(line, "", columns.values())
+    heading = line = ""
+    for name, values in columns.items():
+        whole = values.dtype.kind == "i"
+        width = max(len(name), len(str(values.max()))) if whole else 12
+        heading += f"  {name:>{width}}"
+        line += f"  %{width}{'d' if whole else '.10g'}"
+    yield heading + "\n"
+    yield from _joined(line + "\n", "", columns.values())
     if len(shown) < len(trapped):
         yield f"  and {len(trapped) - len(shown)} more, which --all-loops lists\n"
 

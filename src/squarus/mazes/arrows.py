@@ -72,7 +72,7 @@ def _translate(table: Bytes, flat: Bytes) -> None:
 
 def translate(table: Bytes, grid: Bytes) -> None:
     """Replace each byte of a contiguous `grid` with its entry in `table`."""
-    runner(_translate, grid.size // 8)(table, grid.reshape(-1))
+    runner(_translate, grid.size // 4)(table, grid.reshape(-1))
 
 
 def offset_table(columns: int) -> Offsets:

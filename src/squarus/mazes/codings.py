@@ -76,15 +76,14 @@ def _decoded(numbers: Numbers, coding: Coding) -> Bytes | str:
     mask = np.ma.getmask(numbers.grid)
     if palette is None and grid.itemsize == 1:
         grid, palette = grid.view(np.uint8), np.arange(256, dtype=np.uint8).view(grid.dtype)
-    table = None if palette is None else _look_up(palette, coding, numbers.nodata)
     arrows = np.empty(grid.shape, np.uint8)
+    if palette is not None:
+        arrows[:] = grid
+        translate(_look_up(palette, coding, numbers.nodata), arrows)
     for rows in row_blocks(*grid.shape):
         block = arrows[rows]
-        if table is None:
+        if palette is None:
             block[:] = _look_up(grid[rows], coding, numbers.nodata)
-        else:
-            block[:] = grid[rows]
-            translate(table, block)
         if isinstance(mask, np.ndarray):
             block[mask[rows]] = NO_DATA
         if block.max() == INVALID:

@@ -11,7 +11,7 @@ import numpy as np
 from squarus.jit import Function, compiled
 
 # Plain Python takes about as long for this many steps as Numba takes to load.
-PLAIN_STEPS = 1_000_000
+PLAIN_STEPS = 2_000_000
 # More steps than this could keep Ctrl-C waiting.
 LONG_JOB = 2**26
 

@@ -155,6 +155,6 @@ def _numbers(tokens: Tokens, header: Header, layout: _Layout) -> Numbers:
         stray = values.index(None)
         raise layout.refuse(stray, f"{_quoted(tokens.words[stray])} is not a number")
     grid, palette = layout.grid(), np.array(values, np.float64)
-    if not header.shape and palette[grid[0]].tolist() == [len(grid) - 1, 2]:
+    if not header.shape and grid.shape[1] == 2 and [*palette[grid[0]]] == [len(grid) - 1, 2]:
         _log.info("Taking the first line for a row, though it could be the size of the rest.")
     return Numbers(grid, (header.esri["nodata"],) if "nodata" in header.esri else (), palette)

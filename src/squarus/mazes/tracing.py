@@ -26,6 +26,7 @@ from squarus.mazes.arrows import (
 )
 from squarus.mazes.runner import runner
 from squarus.mazes.walks import Cells, Fate, LazyList, Loop, Walk
+from squarus.running.machine import available_memory
 
 Item = TypeVar("Item", bound=np.generic)
 Result = Literal["fate", "basin", "steps", "upstream"]
@@ -35,6 +36,7 @@ RESULTS = tuple(NO_DATA_VALUES)
 
 _SCAN_CELLS = 2**13
 _LONGEST_STRETCH = 2**20
+_CELLS_WORTH_CHECKING = 2**25
 
 # By its byte, the fate of the cell at which a walk ends or joins a loop.
 _FATES = np.full(NO_DATA + 1, Fate.TRAPPED, np.uint8)
@@ -44,10 +46,20 @@ _STEPS = np.zeros(NO_DATA + 1, np.int32)
 _STEPS[:ON_LOOP], _STEPS[LEAVES:PIT], _STEPS[NO_DATA] = kernels.UNKNOWN_STEPS, 1, -1
 
 
+def _new_integers(cells: int) -> Integers:
+    """Return an unfilled array, or refuse now rather than be killed while filling it."""
+    needed = 5 * cells  # Most come with a byte a cell beside them.
+    if cells > _CELLS_WORTH_CHECKING and needed > (free := available_memory()):
+        raise MemoryError(
+            f"the maze needs {needed / 2**30:.1f} GB more memory, and {free / 2**30:.1f} GB is free"
+        )
+    return np.empty(cells, np.int32)
+
+
 def _count_upstream(arrows: Bytes, offsets: Offsets) -> Integers:
     """Return the upstream counts of a flat array of `arrows`, and mark its loops."""
+    totals = _new_integers(arrows.size)
     waiting = np.ones(arrows.size, np.uint8)
-    totals = np.empty(arrows.size, np.int32)
     for block in blocks(arrows.size):
         totals[block] = arrows[block] != NO_DATA
         # A cell that leads nowhere is left waiting for two, which tells it from one on a loop.
@@ -161,12 +173,12 @@ class Trace:
         return grid
 
     def _label_basins(self) -> Integers:
-        links = np.empty(self._flat.size, np.int32)
+        links = _new_integers(self._flat.size)
         runner(kernels.label_basins, 3 * links.size)(self._flat, self._offsets, links)
         return np.invert(links, out=links)
 
     def _count_steps(self, around_loops: bool) -> Integers:
-        steps = np.empty(self._flat.size, np.int32)
+        steps = _new_integers(self._flat.size)
         for block in blocks(steps.size):
             steps[block] = _STEPS.take(self._flat[block])
         if around_loops and self.loops:
