@@ -4,8 +4,6 @@ import os
 import random
 import signal
 import sys
-import time
-from contextlib import suppress
 
 import pytest
 
@@ -42,25 +40,12 @@ def wait_for_snapshot(path):
 
 @pytest.mark.parametrize("kills", [10, pytest.param(300, marks=pytest.mark.slow)])
 def test_runs_killed_at_random_moments_end_with_the_right_answer(start, tmp_path, kills):
-    chance, path, killed, resumed = random.Random(7), tmp_path / "run", 0, 0
+    chance, path = random.Random(7), tmp_path / "run"
 
-    def last_change():
-        with suppress(FileNotFoundError):
-            return path.stat().st_mtime_ns
-        return None
+    def attempt():
+        return start(3, 300_000, 8, 0, "--threads", chance.randint(1, 3), "--checkpoint", path)
 
-    while path.exists() or killed < kills or not resumed:
-        before = last_change()
-        process = start(3, 300_000, 8, 0, "--threads", chance.randint(1, 3), "--checkpoint", path)
-        if killed < kills or not resumed:
-            toys.wait_for(lambda p=process, b=before: last_change() != b or p.poll() is not None)
-            time.sleep(chance.uniform(0, 0.15))
-            process.kill()
-        output, errors = process.communicate()
-        assert output in ("", "right\n")
-        assert (process.returncode, output) == (0, "right\n") or process.returncode == -9, errors
-        killed += process.returncode == -9
-        resumed += "Resuming" in errors
+    assert toys.kill_repeatedly(attempt, path, kills, chance) == {"right\n"}
     assert not list(tmp_path.iterdir())
 
 

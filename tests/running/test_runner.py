@@ -5,6 +5,7 @@ import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import nullcontext
+from dataclasses import replace
 
 import pytest
 
@@ -24,12 +25,17 @@ def test_a_tiny_run_needs_no_thread_no_file_and_no_heavy_import():
 import sys, threading
 from squarus.running.jobs import Job
 from squarus.running.runner import Settings, run_jobs
-job = Job("threads", lambda context: [threading.active_count()], 0.001, 0)
+job = Job("threads", lambda context: [threading.active_count()], 0.001, 0, compiled=False)
 assert run_jobs("Tiny", [job], Settings()) == {"threads": [1]}
 print(sys.modules.keys() & {"numpy", "psutil", "sqlite3", "concurrent.futures"})
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
     assert not list(state_folder().iterdir())
+
+
+def test_a_tiny_run_never_compiles_in_the_thread_that_takes_ctrl_c():
+    job = Job("thread", lambda context: [threading.get_ident()], 0.001, 0)
+    assert run_jobs("Tiny", [job], Settings()) != {"thread": [threading.get_ident()]}
 
 
 def test_no_jobs_give_no_results():
@@ -84,6 +90,13 @@ def test_the_estimate_follows_threads_and_memory():
     tight = estimate(jobs, Settings(threads=4, memory=LIBRARY_BYTES + 250 * MEGABYTE))
     assert (free.seconds, tight.seconds) == pytest.approx((200, 400), abs=1)
     assert [(e.memory - LIBRARY_BYTES) // MEGABYTE for e in (free, tight)] == [400, 200]
+
+
+def test_jobs_without_numba_fit_under_a_lower_cap():
+    jobs = [replace(job, compiled=False) for job in toys.constants(3, memory=20 * MEGABYTE)]
+    settings = Settings(memory="80M")
+    assert estimate(jobs, settings).memory <= 80 * MEGABYTE
+    assert len(run_jobs("Plain", jobs, settings)) == 3
 
 
 def test_progress_is_weighted_by_expected_seconds():

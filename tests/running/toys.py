@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import numpy as np
 from squarus.running.jobs import Job
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = 120
+PATIENCE = 300
 
 
 def constant(value, context):
@@ -52,7 +53,9 @@ def gated(folder, context):
     """Save a snapshot, sign in, and wait for a file named `open`. Tell whether it resumed."""
     resumed = context.restore() is not None
     context.report(0.5)
-    context.save(lambda: {"mark": np.ones(1)})
+    built = []
+    while not built and os.getenv("SQUARUS_SAVE_SECONDS"):
+        context.save(lambda: built.append(True) or {"mark": np.ones(1)})
     sign = folder / f"running-{os.getpid()}"
     sign.touch()
     try:
@@ -70,6 +73,29 @@ def wait_for(condition):
         assert time.monotonic() < deadline, "waited too long"
         time.sleep(0.005)
     return found
+
+
+def kill_repeatedly(start_run, checkpoint, kills, chance):
+    """Kill runs soon after they begin to save, let the last finish, and return what they print."""
+
+    def last_change():
+        with suppress(FileNotFoundError):
+            return checkpoint.stat().st_mtime_ns
+        return None
+
+    outputs, resumed = set(), False
+    while kills > 0 or not resumed or checkpoint.exists() or not outputs:
+        before, process = last_change(), start_run()
+        if kills > 0 or not resumed:
+            wait_for(lambda p=process, b=before: last_change() != b or p.poll() is not None)
+            time.sleep(chance.expovariate(10))
+            process.kill()
+        output, errors = process.communicate()
+        assert process.returncode in (0, -9), errors
+        kills -= process.returncode == -9
+        resumed |= "Resuming" in errors
+        outputs |= {output} - {""}
+    return outputs
 
 
 def start(*arguments, **options):

@@ -41,3 +41,5 @@ class Job:
     """Expected peak bytes, beyond the interpreter and libraries."""
     threaded: bool = False
     """Whether the job can spread over `Context.threads` threads by itself."""
+    compiled: bool = True
+    """Whether it needs Numba. Without that, a run takes less memory, and a tiny one no thread."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from squarus.running.jobs import Job, Results, Snapshot
 from squarus.running.schedule import simulate
-from squarus.running.settings import LIBRARY_BYTES, RunOptions, Settings
+from squarus.running.settings import INTERPRETER_BYTES, LIBRARY_BYTES, RunOptions, Settings
 from squarus.running.units import format_bytes, format_seconds
 
 __all__ = ["Estimate", "RunOptions", "Settings", "cross_check", "estimate", "run_jobs"]
@@ -15,7 +15,7 @@ __all__ = ["Estimate", "RunOptions", "Settings", "cross_check", "estimate", "run
 INLINE_SECONDS = 0.05
 INLINE_BYTES = 64 << 20
 # Importing Numba and loading compiled kernels.
-STARTUP_SECONDS = 0.6
+LIBRARY_SECONDS = 0.6
 ANNOUNCED_SECONDS = 120
 
 _log = logging.getLogger(__name__)
@@ -57,19 +57,42 @@ def _by_name(jobs: Sequence[Job]) -> dict[str, Job]:
 
 
 def _is_tiny(jobs: Sequence[Job]) -> bool:
-    small = all(job.memory <= INLINE_BYTES for job in jobs)
-    return small and sum(job.seconds for job in jobs) < INLINE_SECONDS
+    light = all(job.memory <= INLINE_BYTES for job in jobs)
+    return light and sum(job.seconds for job in jobs) < INLINE_SECONDS
+
+
+def _run_tiny(jobs: Mapping[str, Job]) -> Results:
+    def run_all() -> Results:
+        return {name: job.run(_InlineContext()) for name, job in jobs.items()}
+
+    if not any(job.compiled for job in jobs.values()):
+        return run_all()
+    from concurrent.futures import ThreadPoolExecutor
+
+    # Ctrl-C in a thread that is compiling comes late, gets lost or breaks Numba.
+    helper = ThreadPoolExecutor(1, "squarus")
+    future = helper.submit(run_all)
+    helper.shutdown(wait=False)
+    return future.result()
+
+
+def _startup(jobs: Sequence[Job]) -> tuple[float, int]:
+    """Return the seconds and the bytes that a process needs before any of `jobs` can start."""
+    if any(job.compiled for job in jobs):
+        return LIBRARY_SECONDS, LIBRARY_BYTES
+    return 0.0, INTERPRETER_BYTES
 
 
 def _fits(jobs: Sequence[Job], settings: Settings) -> bool:
-    return _is_tiny(jobs) or max(job.memory for job in jobs) <= settings.job_memory()
+    _, memory = _startup(jobs)
+    return _is_tiny(jobs) or memory + max(job.memory for job in jobs) <= settings.capacity.cap
 
 
 def estimate(jobs: Sequence[Job], settings: Settings) -> Estimate:
     """Return the expected time and peak memory of `run_jobs`, starting from nothing."""
     seconds, memory = simulate(_by_name(jobs).values(), settings.capacity)
-    startup = 0.0 if _is_tiny(jobs) else STARTUP_SECONDS
-    return Estimate(startup + seconds, LIBRARY_BYTES + memory, _fits(jobs, settings))
+    startup_seconds, startup_memory = _startup(jobs)
+    return Estimate(startup_seconds + seconds, startup_memory + memory, _fits(jobs, settings))
 
 
 def _refusal(question: str, jobs: Sequence[Job], settings: Settings) -> ValueError:
@@ -97,7 +120,7 @@ def run_jobs(question: str, jobs: Sequence[Job], settings: Settings) -> Results:
     here = settings.executor is None and settings.cluster is None
     resuming = settings.checkpoint is not None and os.path.lexists(settings.checkpoint)
     if _is_tiny(jobs) and here and not resuming:
-        return {name: job.run(_InlineContext()) for name, job in named.items()}
+        return _run_tiny(named)
     if not _fits(jobs, settings):
         raise _refusal(question, jobs, settings)
     if sum(job.seconds for job in jobs) > ANNOUNCED_SECONDS:

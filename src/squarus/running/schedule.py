@@ -20,7 +20,7 @@ class Capacity:
     workers: int
     """How many jobs can run at once, in all."""
     threads: int
-    """The most threads for one job."""
+    """The threads of one process."""
     cap: int
     """The bytes for one process."""
     memory: int
@@ -72,18 +72,15 @@ class Schedule:
         self.running: set[Batch] = set()
         self.seconds_left = sum(batch.seconds for batch in self.waiting)
         self.busy_threads = 0
-        self.memory_in_use = 0
         largest = max((batch.memory for batch in self.waiting), default=0)
-        # Wherever a cluster puts the jobs, they fit if each keeps to its share, or else if
-        # all that run at once would fit into one process.
-        self.memory = math.inf if largest <= capacity.share else max(capacity.memory, largest)
+        self.memory = max(capacity.memory, largest)
+        self.short_of_memory = largest > capacity.share
 
     def start(self) -> list[Batch]:
         """Take the batches that can start now, each with its number of threads."""
         started = []
         while self.busy_threads < self.workers and (batch := self._next()):
             self.running.add(batch)
-            self.memory_in_use += batch.memory
             self.busy_threads += 1
             if batch.threaded:
                 self._widen(batch, self._fair_threads(batch))
@@ -97,20 +94,25 @@ class Schedule:
     def finish(self, batch: Batch) -> None:
         """Free what `batch` held."""
         self.running.remove(batch)
-        self.memory_in_use -= batch.memory
         self.busy_threads -= batch.threads
         self.seconds_left -= batch.seconds
+
+    def most_memory(self, batches: Iterable[Batch]) -> int:
+        """Return the bytes that `batches` can take in one process, wherever a cluster puts them."""
+        return sum(heapq.nlargest(self.most_threads, [batch.memory for batch in batches]))
+
+    def _fit(self, batches: Iterable[Batch]) -> bool:
+        return self.most_memory(batches) <= self.memory
 
     def _next(self) -> Batch | None:
         if not self.waiting:
             return None
         heaviest, lightest = self.waiting[0], self.waiting[-1]
-        room = self.memory - self.memory_in_use
-        if heaviest.memory <= room:
+        if not self.short_of_memory or self._fit([*self.running, heaviest]):
             return self.waiting.popleft()
         # Light jobs fill the wait for memory, until they are all that holds the heaviest back.
-        borrowed = sum(batch.memory for batch in self.running if batch.jumped_queue)
-        if lightest.memory <= room and heaviest.memory > room + borrowed:
+        in_turn = [batch for batch in self.running if not batch.jumped_queue]
+        if self._fit([*self.running, lightest]) and not self._fit([*in_turn, heaviest]):
             lightest.jumped_queue = True
             return self.waiting.pop()
         return None
@@ -118,8 +120,8 @@ class Schedule:
     def _fair_threads(self, batch: Batch) -> int:
         """Return the threads that would otherwise idle, for lack of other work or of memory."""
         by_work = batch.seconds / max(self.seconds_left, batch.seconds, 1e-9)
-        by_memory = 1 / (self.memory // max(batch.memory, 1)) if 0 < self.memory < math.inf else 0
-        return round(self.workers * max(by_work, by_memory))
+        at_once = self.memory // max(batch.memory, 1) if self.short_of_memory else self.workers
+        return round(max(self.workers * by_work, self.most_threads / at_once))
 
     def _widen(self, batch: Batch, threads: int) -> None:
         wanted = min(threads, self.most_threads) - batch.threads
@@ -133,12 +135,11 @@ def simulate(jobs: Iterable[Job], capacity: Capacity) -> tuple[float, int]:
     schedule = Schedule(jobs, capacity)
     endings: list[tuple[float, int, Batch]] = []
     order = itertools.count()
-    now, peak, largest = 0.0, 0, 0
+    now, peak = 0.0, 0
     while schedule.waiting or schedule.running:
         for batch in schedule.start():
             heapq.heappush(endings, (now + batch.seconds / batch.threads, next(order), batch))
-            largest = max(largest, batch.memory)
-        peak = max(peak, schedule.memory_in_use)
+        peak = max(peak, schedule.most_memory(schedule.running))
         now, _, batch = heapq.heappop(endings)
         schedule.finish(batch)
-    return now, min(peak, largest * capacity.threads)
+    return now, peak

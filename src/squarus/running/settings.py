@@ -14,7 +14,8 @@ from squarus.running.units import parse_bytes
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-# The interpreter, NumPy and Numba, with what a first compilation leaves behind.
+# Python with NumPy, and that plus Numba with what a first compilation leaves behind.
+INTERPRETER_BYTES = 45 << 20
 LIBRARY_BYTES = 230 << 20
 # Batches on a cluster cost a round trip through the scheduler.
 CLUSTER_BATCH_SECONDS = 1.0
@@ -92,7 +93,7 @@ class Settings:
         smallest = min(cap for _, cap in workers)
         return Capacity(
             workers=min(total, self.threads or total),
-            threads=min(threads for threads, _ in workers),
+            threads=max(threads for threads, _ in workers),
             cap=smallest,
             memory=_for_jobs(smallest),
             share=min(_for_jobs(cap) // threads for threads, cap in workers),
