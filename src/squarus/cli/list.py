@@ -17,12 +17,11 @@ from squarus.cli.options import choice, format_option, kind_option, output_optio
 from squarus.drawing.figure import grid_figure, sheet_of
 from squarus.drawing.pictures import is_picture
 from squarus.formats.files import replacing
-from squarus.formats.stacks import PATTERNED_FORMATS, format_stack, separator, write_npy
+from squarus.formats.stacks import PATTERNED_FORMATS, format_stack, separator, write_json, write_npy
 from squarus.formats.writing import (
     TEXT_FORMATS,
     format_grids,
     format_of,
-    save_grids,
     terminal_width,
 )
 from squarus.listing.boxes import Box
@@ -139,12 +138,11 @@ def _print(source: _Source, text_format: str) -> None:
 
 
 def _save(source: _Source, path: Path, file_format: str) -> None:
-    if path.suffix.lower() == ".json":
-        save_grids(source.grids(), path)
-        return
     with replacing(path) as draft, draft.open("wb") as file:
         if file_format == "npy":
             write_npy(source.results(to_arrays), source.query.extent, file)
+        elif path.suffix.lower() == ".json":
+            write_json(source.results(to_arrays), file)
         else:
             _write(source, file_format, file)
 

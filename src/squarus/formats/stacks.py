@@ -35,6 +35,15 @@ def format_stack(stack: NDArray[np.bool_], text_format: str) -> memoryview:
     return memoryview(text.reshape(-1))
 
 
+def write_json(stacks: Iterable[NDArray[np.bool_]], file: BinaryIO) -> None:
+    """Write `stacks` as one JSON list, with a grid on each line."""
+    file.write(b"[")
+    for index, stack in enumerate(stacks):
+        file.write(b",\n" if index else b"\n")
+        file.write(bytes(format_stack(stack, "json")[:-1]).replace(b"\n", b",\n"))
+    file.write(b"\n]\n")
+
+
 def write_npy(stacks: Iterable[NDArray[np.bool_]], extent: tuple[int, int], file: BinaryIO) -> None:
     """Write `stacks` as one 3-D array, with each grid in the top left corner of `extent`."""
 

@@ -55,7 +55,8 @@ class Query:
 
 
 def _pair(name: str, meaning: str, value: Any) -> tuple[int, int]:
-    if not isinstance(value, tuple | list | np.ndarray) or len(value) != 2:
+    value = value.tolist() if isinstance(value, np.ndarray) else value
+    if not isinstance(value, tuple | list) or len(value) != 2:
         raise TypeError(f"{name} must be a pair {meaning}, not {value!r}")
     first, second = (check_positive(f"each number of {name}", number) for number in value)
     return first, second

@@ -31,6 +31,11 @@ TOP, END, SPARE, UNTOUCHED, FRAME_SIZE = range(5)
 BOTTOM = 0
 SIDES = 4
 
+# A stack makes the fewest dead ends, but it leaves the cells near the root for last, so a large box
+# would start with a vast run of shapes that lose to their images. While more nodes than this are
+# left to add, new ones therefore go beneath the others, and the box fills from the top left.
+MOST_NODES_BY_STACK = 11
+
 
 class Scratch(NamedTuple):
     """The working memory of one search."""
@@ -55,8 +60,15 @@ def root_seeds(box: Box) -> Integers:
 def scratch_for(box: Box) -> Scratch:
     """Return working memory for `box`."""
     nodes, words = box.words.shape
-    shapes = nodes, (nodes + 2) * SLOT_SIZE, box.size * FRAME_SIZE, (box.size + 1, words), words
-    return Scratch(*(np.zeros(shape, np.int64) for shape in shapes))
+    # Each depth may copy the stack, which grows by at most three nodes a depth.
+    slots = box.size * min(nodes, 3 * box.size) + 2 * SIDES
+    return Scratch(
+        offers=np.empty(nodes, np.int64),
+        slots=np.empty(slots * SLOT_SIZE, np.int64),
+        frames=np.empty(box.size * FRAME_SIZE, np.int64),
+        words=np.zeros((box.size + 1, words), np.int64),
+        flooded=np.empty(words, np.int64),
+    )
 
 
 def grow(
@@ -135,7 +147,11 @@ def _grow_seed(
             else:
                 _join(box, scratch, depth, node, scratch.words, depth + 1)
                 _push_frame(scratch, depth, top, end, spare, untouched)
-                top, end = _offer_neighbors(box, scratch, node, beneath, end)
+                if left > MOST_NODES_BY_STACK * box.group_size:
+                    top, end = _offer_neighbors(box, scratch, node, BOTTOM, end)
+                    top, end = _copy_stack(box, scratch, beneath, top, end)
+                else:
+                    top, end = _offer_neighbors(box, scratch, node, beneath, end)
                 depth, to_add, untouched = depth + 1, left, missed
                 lead += box.lead[unsigned(node)]
                 continue
@@ -194,6 +210,22 @@ def _offer_neighbors(box: Box, scratch: Scratch, node: int, top: int, end: int) 
         top += (end - top) * is_new
         end += SLOT_SIZE * is_new
     return top, end
+
+
+@kernel
+def _copy_stack(box: Box, scratch: Scratch, source: int, top: int, end: int) -> tuple[int, int]:
+    """Push the nodes from slot `source` downward, in their order. Return as `_offer_neighbors`."""
+    slots = scratch.slots
+    slot, new_end = source, end
+    while slot != BOTTOM:
+        slot, new_end = slots[slot + BENEATH], new_end + SLOT_SIZE
+    for slot in range(new_end - SLOT_SIZE, end - 1, -SLOT_SIZE):
+        slots[slot + NODE], source = slots[source + NODE], slots[source + BENEATH]
+    for slot in range(end, new_end, SLOT_SIZE):
+        node = slots[slot + NODE]
+        _fill_slot(scratch, slot, node, top, slots[top + NEAREST] & box.gap[node])
+        top = slot
+    return top, new_end
 
 
 @inlined

@@ -26,8 +26,8 @@ Result = TypeVar("Result")
 # A worker's seed lacks this many nodes: enough that finding it is a tiny share of the work.
 NODES_IN_BRANCH = 9
 # Branches differ in size, so a part needs this many of a box's for the differences to cancel.
-BRANCHES_IN_PART = 512
-MOST_SHAPES_IN_CHUNK = 2**18
+BRANCHES_IN_PART = 64
+MOST_SHAPES_IN_CHUNK = 2**17
 MOST_CELLS_IN_CHUNK = 2**25
 # Jobs aim at this share of a round, so that few need a second one.
 JOB_LOAD = 0.3
@@ -84,8 +84,9 @@ class _Stream(Generic[Result]):
         self.threads = threads
         self.part = query.part or (1, 1)
         rows, columns = query.extent
-        self.room = min(MOST_SHAPES_IN_CHUNK, MOST_CELLS_IN_CHUNK // (rows * columns))
-        self.seeds_in_job = 16
+        self.most_room = min(MOST_SHAPES_IN_CHUNK, MOST_CELLS_IN_CHUNK // (rows * columns))
+        # Jobs start small, for the first shapes to come at once. Their size never changes the list.
+        self.room = self.seeds_in_job = 16
 
     def chunks(self) -> Iterator[Chunk[Result]]:
         dealer = _Dealer(self.part)
@@ -129,6 +130,7 @@ class _Stream(Generic[Result]):
         shapes, rest, load = grow_round(job.box, job.seeds, 0, self.room)
         suited = (len(job.seeds) - len(rest)) * JOB_LOAD / load
         self.seeds_in_job = min(int(suited) + 1, 2 * self.seeds_in_job)
+        self.room = min(self.most_room, 2 * self.room)
         is_final = len(shapes) and not job.dealt_by_shape
         return _Outcome(job._replace(seeds=rest), self._chunk(job, shapes) if is_final else shapes)
 
@@ -155,13 +157,15 @@ def _grown(box: Box, groups: Iterable[Integers], stop: int) -> Iterator[Integers
 def _deal_stop(box: Box, parts: int) -> int:
     """Return the level at which to deal branches to parts, or 0 to deal single shapes.
 
-    Every part walks the whole tree above that level. A level is about a quarter of the next, so
-    for four times the parts it is one higher.
+    A branch is up to about four times as large for each node that it lacks. Every part walks the
+    whole tree above the level, so it rises with `parts`; but no branch may outweigh a part.
     """
-    highest = (NODES_IN_BRANCH - 2 + parts.bit_length() // 2) * box.group_size
+    levels = dict(estimate_levels(box))
+    share = levels.get(0, 0) // parts
+    lacking = min(NODES_IN_BRANCH - 2 + parts.bit_length() // 2, share.bit_length() // 2 - 1)
     suitable = (
         stop
-        for stop, branches in estimate_levels(box)
-        if stop <= highest and branches >= BRANCHES_IN_PART * parts
+        for stop, branches in levels.items()
+        if stop <= lacking * box.group_size and branches >= BRANCHES_IN_PART * parts
     )
     return next(suitable, 0)
