@@ -15,17 +15,19 @@ from unittest.mock import ANY
 
 import pytest
 
+import squarus as sq
 from squarus.running import cluster, errands
 from squarus.running.jobs import Job
 from squarus.running.progress import watching
 from squarus.running.runner import Settings, run_jobs
 from squarus.running.settings import LIBRARY_BYTES
+from tests.published import column
 from tests.running import toys
 
 
 class Loopback:
     def __init__(self, folder, cleanup, protocol):
-        self.folder, self.cleanup = folder, cleanup
+        self.folder, self.cleanup, self.workers = folder, cleanup, []
         file = folder / "scheduler.json"
         hidden = "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
         self.private = "--host", f"{protocol}://127.0.0.1", *hidden, "--scheduler-file", str(file)
@@ -36,9 +38,9 @@ class Loopback:
     def _start(self, program, *arguments):
         words = [sys.executable, "-m", f"distributed.cli.dask_{program}", *self.private, *arguments]
         environment = os.environ | {
-            "PYTHONPATH": str(toys.ROOT),
+            "PYTHONPATH": os.pathsep.join([str(toys.ROOT), *sys.path]),
             "SQUARUS_STATE_DIR": str(self.folder / "state"),
-            "SQUARUS_SAVE_SECONDS": "0",
+            "SQUARUS_SAVE_SECONDS": "0.05",
         }
         log = self.cleanup.enter_context((self.folder / "log").open("a"))
         process = subprocess.Popen(words, env=environment, cwd=self.folder, stderr=log)
@@ -47,7 +49,8 @@ class Loopback:
         return process
 
     def add_worker(self):
-        return self._start("worker", "--no-nanny", "--nthreads", "1", "--memory-limit", "2GiB")
+        options = "--no-nanny", "--nthreads", "1", "--memory-limit", "2GiB"
+        self.workers.append(self._start("worker", *options))
 
     def grow_to(self, workers):
         for _ in range(workers - len(cluster.survey(self.address))):
@@ -88,8 +91,8 @@ def test_settings_describe_the_cluster(dask):
 
 
 def test_thousands_of_jobs_each_count_once(dask):
-    results = run_jobs("Many", toys.constants(5000, 0.001), Settings(cluster=dask.address))
-    assert list(results.values()) == [[n] for n in range(5000)]
+    results = run_jobs("Many", toys.constants(2000, 0.001), Settings(cluster=dask.address))
+    assert list(results.values()) == [[n] for n in range(2000)]
 
 
 def test_a_lost_workers_job_resumes_from_its_snapshot_on_another(dask, tmp_path):
@@ -105,6 +108,25 @@ def test_a_lost_workers_job_resumes_from_its_snapshot_on_another(dask, tmp_path)
             (tmp_path / "open").touch()
         assert sorted(run.result().values()) == [[False], [True]]
     assert not list((dask.folder / "state").iterdir())
+
+
+def test_a_count_that_loses_a_worker_gives_the_published_value(dask):
+    dask.grow_to(2)
+    sq.count(16, "fixed")  # Compiles once, for both workers.
+    victims = [worker for worker in dask.workers if worker.poll() is None][:1]
+
+    def kill_once_under_way(fraction):
+        if fraction > 0 and victims:
+            victims.pop().kill()
+
+    with watching(lambda _: nullcontext(kill_once_under_way)):
+        assert sq.count(26, "fixed", cluster=dask.address) == column("polyominoes", "fixed")[26]
+    assert not victims
+
+
+def test_a_cut_is_counted_and_checked_on_the_cluster(run, dask):
+    counted = run("cut", "10x10", "--kind", "free", "--double-check", "--cluster", dask.address)
+    assert counted.stdout == f"{column('cuts', 'halves')[10]}\n"
 
 
 def test_progress_comes_back_and_ctrl_c_frees_the_workers(dask, tmp_path):

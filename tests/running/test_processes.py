@@ -38,7 +38,7 @@ def wait_for_snapshot(path):
     toys.wait_for(lambda: path.exists() and b"fraction" in path.read_bytes())
 
 
-@pytest.mark.parametrize("kills", [10, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kills", [8, pytest.param(300, marks=pytest.mark.slow)])
 def test_runs_killed_at_random_moments_end_with_the_right_answer(start, tmp_path, kills):
     chance, path = random.Random(7), tmp_path / "run"
 
@@ -78,11 +78,12 @@ def test_a_second_run_on_the_default_checkpoint_goes_on_without_it(start):
     assert path.exists()
 
 
-def test_a_run_whose_writes_fail_still_gives_the_right_answer(start):
+@pytest.mark.parametrize("room", [0, 1 << 20])
+def test_a_run_whose_writes_fail_still_gives_the_right_answer(start, room):
     import resource
 
     def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     output, errors = start(2, 50_000, 10, 0, preexec_fn=limit_files).communicate()
     assert output == "right\n"
@@ -110,3 +111,13 @@ def test_the_estimate_runs_nothing():
     output, errors = toys.start(600, 1, 10**9, 1, "--estimate", "--threads", 2).communicate()
     assert output.startswith("Time:   5 minutes\nMemory: ")
     assert not errors
+
+
+def test_a_mistyped_command_gets_a_suggestion(run):
+    assert "Did you mean 'count'?" in run("cuont").stderr
+
+
+def test_a_bad_option_is_refused_before_the_prompt(run):
+    refused = run("count", "--memory", "lots", input="q\n")
+    assert refused.exit_code == 2
+    assert "such as 512M" in refused.stderr

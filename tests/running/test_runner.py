@@ -3,10 +3,12 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from squarus.running import errands
@@ -146,6 +148,25 @@ def test_ctrl_c_does_not_wait_for_a_job_that_is_deaf_and_the_next_run_works(monk
     released.set()
     assert ended.wait(toys.PATIENCE)
     assert not list(state_folder().iterdir())
+
+
+def test_a_stopped_job_lets_go_of_its_memory():
+    held = []
+
+    def hold(context):
+        array = np.ones(10)
+        held.append(weakref.ref(array))
+        while True:
+            context.report(0)
+
+    def interrupt(fraction):
+        if held:
+            raise KeyboardInterrupt
+
+    with watching(lambda _: nullcontext(interrupt)), pytest.raises(KeyboardInterrupt) as kept:
+        run_jobs("Holding", [Job("holds", hold, 1, 0)], Settings())
+    toys.wait_for(lambda: held[0]() is None)
+    assert kept.traceback
 
 
 def test_one_question_from_several_threads_at_once(monkeypatch):

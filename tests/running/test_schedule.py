@@ -1,3 +1,4 @@
+import math
 import random
 
 import pytest
@@ -57,7 +58,7 @@ def test_light_jobs_do_not_starve_a_heavy_one():
     [
         ([job(1, threaded=True)], [8]),
         ([job(1)], [1]),
-        ([job(1, threaded=True)] * 2, [4, 4]),
+        ([job(1, threaded=True)] * 3, [4, 4]),
         ([job(1, threaded=True)] * 20, [1] * 8),
         ([job(1, 900, threaded=True)] * 20, [8]),
         ([job(9), job(1, threaded=True)], [1, 7]),
@@ -66,6 +67,14 @@ def test_light_jobs_do_not_starve_a_heavy_one():
 )
 def test_threaded_jobs_get_the_threads_that_others_cannot_use(jobs, threads):
     assert [batch.threads for batch in Schedule(jobs, machine(8)).start()] == threads
+
+
+@pytest.mark.parametrize("threads", [4, 16, 24, 32, 48])
+def test_a_few_heavy_threaded_jobs_keep_many_cores_busy(threads):
+    weights = [math.exp(-(width**2) / 36) for width in range(-12, 13)]
+    jobs = [job(100 * weight, threaded=weight > 0.05) for weight in weights]
+    seconds, _ = simulate(jobs, machine(threads))
+    assert 100 * sum(weights) / (threads * seconds) > 0.8
 
 
 def test_short_jobs_go_in_batches_that_still_share_out_evenly():

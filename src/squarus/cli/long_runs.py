@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from squarus.cli.options import threads_option
-from squarus.running.runner import Estimate, RunOptions
+from squarus.running.runner import Estimate, RunOptions, Settings
 from squarus.running.units import format_bytes, format_seconds
 
 _OPTIONS = (
@@ -36,6 +36,7 @@ def long_run_options(command: Callable[..., None]) -> Callable[..., None]:
     def gathered(**arguments: Any) -> None:
         names = RunOptions.__annotations__.keys() & arguments.keys()
         options = {name: arguments.pop(name) for name in names}
+        Settings(**options)  # A bad option is refused before a prompt asks for anything.
         command(options=options, **arguments)
 
     decorated: Callable[..., None] = gathered

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
-from pathlib import Path
 
 from squarus.running.checkpoint import Checkpoint, remove_job_files
 from squarus.running.errands import Errand, Run
@@ -84,7 +83,7 @@ class _Dispatcher:
 
 def dispatch(question: str, jobs: Mapping[str, Job], settings: Settings) -> Results:
     """Run whichever of `jobs` the checkpoint doesn't hold, and return the results of all."""
-    path = None if settings.checkpoint is None else Path(settings.checkpoint).expanduser()
+    path = settings.checkpoint_path()
     with ExitStack() as stack:
         checkpoint = stack.enter_context(Checkpoint(question, path, required=path is not None))
         run = Run(checkpoint, dict(checkpoint.fractions))

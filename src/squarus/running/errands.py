@@ -21,6 +21,10 @@ RELAY_SECONDS = 1.0
 Relay = Callable[[str, float], None]
 
 
+class _StoppedError(Exception):
+    """Unwinds a job whose run has ended."""
+
+
 @dataclass
 class Run:
     """What the jobs of one run share with the thread that waits for them."""
@@ -34,7 +38,7 @@ class Run:
     def relay(self, name: str, fraction: float) -> None:
         """Note a job's progress."""
         if self.stopped.is_set():
-            raise InterruptedError("the run was stopped")
+            raise _StoppedError
         self.fractions[name] = fraction
 
 
@@ -81,7 +85,11 @@ class Errand:
     def squarus(self) -> Results:
         """Run the jobs. Dask's dashboard shows them under this method's name."""
         checkpoint, relay = self._run.checkpoint, self._run.relay
-        return {job.name: _run_job(job, self._threads, checkpoint, relay) for job in self._jobs}
+        try:
+            return {job.name: _run_job(job, self._threads, checkpoint, relay) for job in self._jobs}
+        except _StoppedError:
+            # Left in the future, the traceback would keep the job's arrays alive.
+            return {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The jobs travel sealed, because another version might fail to unpickle them.

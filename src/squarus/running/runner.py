@@ -1,7 +1,6 @@
 """Runs a list of jobs, or says what running it would take."""
 
 import logging
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -51,9 +50,9 @@ class _InlineContext:
         pass
 
 
-def _by_name(jobs: Sequence[Job]) -> dict[str, Job]:
+def _distinct(jobs: Sequence[Job]) -> list[Job]:
     """Jobs with the same name compute the same thing, so one of them is enough."""
-    return {job.name: job for job in jobs}
+    return list({job.name: job for job in jobs}.values())
 
 
 def _is_tiny(jobs: Sequence[Job]) -> bool:
@@ -61,11 +60,11 @@ def _is_tiny(jobs: Sequence[Job]) -> bool:
     return light and sum(job.seconds for job in jobs) < INLINE_SECONDS
 
 
-def _run_tiny(jobs: Mapping[str, Job]) -> Results:
+def _run_tiny(jobs: Sequence[Job]) -> Results:
     def run_all() -> Results:
-        return {name: job.run(_InlineContext()) for name, job in jobs.items()}
+        return {job.name: job.run(_InlineContext()) for job in jobs}
 
-    if not any(job.compiled for job in jobs.values()):
+    if not any(job.compiled for job in jobs):
         return run_all()
     from concurrent.futures import ThreadPoolExecutor
 
@@ -90,7 +89,8 @@ def _fits(jobs: Sequence[Job], settings: Settings) -> bool:
 
 def estimate(jobs: Sequence[Job], settings: Settings) -> Estimate:
     """Return the expected time and peak memory of `run_jobs`, starting from nothing."""
-    seconds, memory = simulate(_by_name(jobs).values(), settings.capacity)
+    jobs = _distinct(jobs)
+    seconds, memory = simulate(jobs, settings.capacity)
     startup_seconds, startup_memory = _startup(jobs)
     return Estimate(startup_seconds + seconds, startup_memory + memory, _fits(jobs, settings))
 
@@ -116,11 +116,11 @@ def run_jobs(question: str, jobs: Sequence[Job], settings: Settings) -> Results:
     >>> run_jobs("Squares", jobs, Settings())
     {'square 2': [4], 'square 3': [9]}
     """
-    named = _by_name(jobs)
+    jobs = _distinct(jobs)
     here = settings.executor is None and settings.cluster is None
-    resuming = settings.checkpoint is not None and os.path.lexists(settings.checkpoint)
-    if _is_tiny(jobs) and here and not resuming:
-        return _run_tiny(named)
+    path = settings.checkpoint_path()
+    if _is_tiny(jobs) and here and not (path and path.exists()):
+        return _run_tiny(jobs)
     if not _fits(jobs, settings):
         raise _refusal(question, jobs, settings)
     if sum(job.seconds for job in jobs) > ANNOUNCED_SECONDS:
@@ -132,7 +132,7 @@ def run_jobs(question: str, jobs: Sequence[Job], settings: Settings) -> Results:
         )
     from squarus.running.dispatch import dispatch
 
-    return dispatch(question, named, settings)
+    return dispatch(question, {job.name: job for job in jobs}, settings)
 
 
 def cross_check(first: object, second: object) -> None:

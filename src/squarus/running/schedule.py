@@ -11,6 +11,8 @@ from squarus.running.jobs import Job
 
 # Batching never leaves a worker fewer batches than this, so that all finish at about one time.
 BATCHES_A_WORKER = 50
+# A heavy job gets this much more than its share of the threads, so that it ends before the rest.
+HEAD_START = 1.5
 
 
 @dataclass(frozen=True)
@@ -119,9 +121,14 @@ class Schedule:
 
     def _fair_threads(self, batch: Batch) -> int:
         """Return the threads that would otherwise idle, for lack of other work or of memory."""
-        by_work = batch.seconds / max(self.seconds_left, batch.seconds, 1e-9)
+        share = self.workers * batch.seconds / max(self.seconds_left, batch.seconds, 1e-9)
         at_once = self.memory // max(batch.memory, 1) if self.short_of_memory else self.workers
-        return round(max(self.workers * by_work, self.most_threads / at_once))
+        wanted = max(HEAD_START * share, self.most_threads / at_once)
+        # Halves, quarters and eighths of a process leave gaps that the next such job fills.
+        threads = self.most_threads
+        while threads // 2 >= wanted:
+            threads //= 2
+        return threads
 
     def _widen(self, batch: Batch, threads: int) -> None:
         wanted = min(threads, self.most_threads) - batch.threads

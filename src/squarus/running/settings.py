@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from squarus.running.machine import available_memory, resident_memory, thread_count
@@ -66,6 +67,10 @@ class Settings:
                 raise ValueError("cluster must be an address, such as tcp://127.0.0.1:8786")
             if self.executor is not None:
                 raise ValueError("give either a cluster or an executor, not both")
+
+    def checkpoint_path(self) -> Path | None:
+        """Return the checkpoint that the user named, if any."""
+        return None if self.checkpoint is None else Path(self.checkpoint).expanduser()
 
     def job_memory(self) -> int:
         """Return the bytes for jobs in one process, after the interpreter and its libraries."""

@@ -76,6 +76,8 @@ class Store:
             if _claims.setdefault(self._file, self) is not self:
                 raise OSError(errno.EBUSY, _IN_USE, str(path))
             cleanup.callback(_claims.pop, self._file)
+            if not self._file.exists():
+                cleanup.push(self._remove_if_never_written)
             self._check_signature()
             with self._translating_errors():
                 self._database = sqlite3.connect(
@@ -199,6 +201,11 @@ class Store:
         value = json.dumps(content)
         row = kind, name, value, _checksum(kind, name, value)
         self._database.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", row)
+
+    def _remove_if_never_written(self, _kind: object, error: object, _traceback: object) -> None:
+        failed = isinstance(error, OSError) and error.errno != errno.EBUSY
+        if failed and self._file.exists() and not self._file.stat().st_size:
+            self._file.unlink()
 
     def _check_signature(self) -> None:
         """Refuse another program's file before SQLite can tidy it up."""
