@@ -1,5 +1,7 @@
 """Turns the counts that a question needs into jobs, and their results back into counts."""
 
+import logging
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, replace
 from functools import partial
@@ -25,6 +27,8 @@ _FAMILIES: dict[Symmetry, tuple[Family, ...]] = {
 # Up to here, plain Python is done before Numba would have loaded.
 _LARGEST_UNCOMPILED = 12
 
+_log = logging.getLogger(__name__)
+
 
 def _load_kernels() -> None:
     """Run each kernel once, so that the first large count compiles all that any will need."""
@@ -38,12 +42,15 @@ def _run_strip(
 ) -> list[int]:
     if compile:
         _load_kernels()
+    started = time.perf_counter()
     sweep = Sweep(build(design), context.restore())
     in_blocks = in_blocks or context.threads > 1
     for can_save in sweep.run_in_blocks(context.threads) if in_blocks else sweep.run_whole(compile):
         context.report(min(sweep.work / expected_steps, 0.99))
         if can_save:
             context.save(sweep.snapshot)
+    seconds = time.perf_counter() - started
+    _log.debug("%s: %d steps, %.2f s, %d threads", design, sweep.work, seconds, context.threads)
     return sweep.counts
 
 
