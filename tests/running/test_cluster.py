@@ -13,6 +13,7 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 from unittest.mock import ANY
 
+import distributed
 import pytest
 
 import squarus as sq
@@ -200,6 +201,23 @@ def test_tls_admits_only_those_with_the_key(tmp_path, monkeypatch):
         keyless = toys.start(*arguments)
         assert "TLS" in keyless.communicate()[1]
         assert keyless.returncode == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("program", ["scheduler", "worker"])
+def test_a_machine_without_squarus_is_named(tmp_path, program):
+    # Python looks in the working folder first.
+    empty = tmp_path / "squarus.py"
+    if program == "scheduler":
+        empty.touch()
+    with loopback(tmp_path) as dask:
+        if program == "worker":
+            with distributed.Client(dask.address, set_as_default=False) as client:
+                client.run_on_scheduler(cluster._is_installed)
+        empty.touch()
+        dask.add_worker()
+        with pytest.raises(ValueError, match=f"the {program} at .* doesn't have Squarus"):
+            cluster.survey(dask.address)
 
 
 def test_a_scheduler_that_does_not_answer(monkeypatch):

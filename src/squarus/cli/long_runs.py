@@ -1,6 +1,7 @@
 """The options of a count that may run for long, and the printing of its estimate."""
 
 import functools
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,8 @@ def long_run_options(command: Callable[..., None]) -> Callable[..., None]:
         names = RunOptions.__annotations__.keys() & arguments.keys()
         options = {name: arguments.pop(name) for name in names}
         Settings(**options)  # A bad option is refused before a prompt asks for anything.
+        # Dask logs a traceback on losing its scheduler, which the run reports in one line.
+        logging.getLogger("distributed.client").disabled = True
         command(options=options, **arguments)
 
     decorated: Callable[..., None] = gathered

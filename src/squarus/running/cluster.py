@@ -38,6 +38,10 @@ class Worker(NamedTuple):
     memory: int
 
 
+def _is_installed() -> bool:
+    return True
+
+
 def _describe(dask_worker: Any) -> Worker:
     from distributed.system import MEMORY_LIMIT
 
@@ -76,9 +80,18 @@ def _connected(address: str) -> Iterator[Any]:
             client.close(timeout=0.5)
 
 
+def _not_installed(place: str, error: BaseException) -> ValueError:
+    return ValueError(f"the {place} doesn't have Squarus {exact_version()}: {error}")
+
+
 def survey(address: str) -> list[Worker]:
     """Return the cluster's workers, once it has any, having checked their versions."""
     with _connected(address) as client:
+        try:
+            # The scheduler unpickles each task, though it runs none.
+            client.run_on_scheduler(_is_installed)
+        except (ImportError, AttributeError) as error:
+            raise _not_installed(f"scheduler at {address}", error) from error
         if not client.nthreads():
             _log.info("Waiting for a worker to join the cluster.")
         while True:
@@ -87,9 +100,7 @@ def survey(address: str) -> list[Worker]:
                 if isinstance(answer, OSError):
                     continue  # The worker is leaving.
                 if isinstance(answer, BaseException):
-                    raise ValueError(
-                        f"the worker at {place} doesn't have Squarus {exact_version()}: {answer}"
-                    )
+                    raise _not_installed(f"worker at {place}", answer)
                 workers.append(Worker(*answer))
                 check_worker_version(workers[-1].version, exact_version())
             if workers:
