@@ -86,6 +86,11 @@ def test_a_job_that_cannot_fit_is_refused_before_any_runs():
     assert not estimate(jobs, settings).fits
 
 
+def test_even_a_tiny_run_keeps_to_a_cap():
+    with pytest.raises(ValueError, match="only 100 MiB is allowed"):
+        run_jobs("Tiny", toys.constants(1, seconds=0.001), Settings(memory="100M"))
+
+
 def test_the_estimate_follows_threads_and_memory():
     jobs = toys.constants(8, seconds=100, memory=100 * MEGABYTE)
     free = estimate(jobs, Settings(threads=4, memory="8G"))

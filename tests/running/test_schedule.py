@@ -61,6 +61,7 @@ def test_light_jobs_do_not_starve_a_heavy_one():
         ([job(1, threaded=True)] * 3, [4, 4]),
         ([job(1, threaded=True)] * 20, [1] * 8),
         ([job(1, 900, threaded=True)] * 20, [8]),
+        ([job(9, threaded=True), job(5)], [1, 7]),
         ([job(9), job(1, threaded=True)], [1, 7]),
         ([job(900, threaded=True), *[job(1)] * 20], [8]),
     ],

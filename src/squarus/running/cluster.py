@@ -15,6 +15,7 @@ from squarus.running.version import check_worker_version, exact_version
 
 try:
     import distributed
+    from distributed.client import ClosedClientError
     from distributed.comm.core import CommClosedError
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
@@ -69,7 +70,7 @@ def _connected(address: str) -> Iterator[Any]:
         raise ValueError(f"can't connect to the cluster at {address}: {error}") from error
     try:
         yield client
-    except (CancelledError, CommClosedError) as error:
+    except (CancelledError, ClosedClientError, CommClosedError) as error:
         raise ConnectionError(f"lost the Dask scheduler at {address}") from error
     except distributed.KilledWorker as error:
         raise ChildProcessError(

@@ -83,8 +83,10 @@ def _startup(jobs: Sequence[Job]) -> tuple[float, int]:
 
 
 def _fits(jobs: Sequence[Job], settings: Settings) -> bool:
+    if settings.memory is None and _is_tiny(jobs):
+        return True  # Asking the machine would take longer than the jobs.
     _, memory = _startup(jobs)
-    return _is_tiny(jobs) or memory + max(job.memory for job in jobs) <= settings.capacity.cap
+    return memory + max((job.memory for job in jobs), default=0) <= settings.capacity.cap
 
 
 def estimate(jobs: Sequence[Job], settings: Settings) -> Estimate:
@@ -117,12 +119,12 @@ def run_jobs(question: str, jobs: Sequence[Job], settings: Settings) -> Results:
     {'square 2': [4], 'square 3': [9]}
     """
     jobs = _distinct(jobs)
+    if not _fits(jobs, settings):
+        raise _refusal(question, jobs, settings)
     here = settings.executor is None and settings.cluster is None
     path = settings.checkpoint_path()
     if _is_tiny(jobs) and here and not (path and path.exists()):
         return _run_tiny(jobs)
-    if not _fits(jobs, settings):
-        raise _refusal(question, jobs, settings)
     if sum(job.seconds for job in jobs) > ANNOUNCED_SECONDS:
         _log.info("%s should take %s.", question, estimate(jobs, settings))
     if settings.cluster is not None and any(j.memory > settings.worker_memory() for j in jobs):

@@ -4,7 +4,7 @@ import heapq
 import itertools
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from squarus.running.jobs import Job
@@ -48,12 +48,16 @@ class Batch:
         return all(job.threaded for job in self.jobs)
 
 
-def _batches(jobs: Iterable[Job], capacity: Capacity) -> Iterator[Batch]:
-    ordered = sorted(jobs, key=lambda job: (job.seconds, job.memory), reverse=True)
-    even = sum(job.seconds for job in ordered) / (capacity.workers * BATCHES_A_WORKER)
-    longest = min(capacity.batch_seconds, even)
+def _batches(jobs: Sequence[Job], capacity: Capacity) -> Iterator[Batch]:
+    even_share = sum(job.seconds for job in jobs) / capacity.workers
+
+    def urgency(job: Job) -> tuple[bool, float, int]:
+        # A job that can't spread, and would outlast the rest, must not wait for any that can.
+        return not job.threaded and job.seconds > even_share / 2, job.seconds, job.memory
+
+    longest = min(capacity.batch_seconds, even_share / BATCHES_A_WORKER)
     batch = Batch([], 0.0, 0)
-    for job in ordered:
+    for job in sorted(jobs, key=urgency, reverse=True):
         if batch.jobs and batch.seconds + job.seconds >= longest:
             yield batch
             batch = Batch([], 0.0, 0)
@@ -67,7 +71,7 @@ def _batches(jobs: Iterable[Job], capacity: Capacity) -> Iterator[Batch]:
 class Schedule:
     """The queue of a run. A job that is too large for the memory runs alone."""
 
-    def __init__(self, jobs: Iterable[Job], capacity: Capacity) -> None:
+    def __init__(self, jobs: Sequence[Job], capacity: Capacity) -> None:
         self.workers = capacity.workers
         self.most_threads = capacity.threads
         self.waiting = deque(_batches(jobs, capacity))
@@ -137,7 +141,7 @@ class Schedule:
         self.busy_threads += extra
 
 
-def simulate(jobs: Iterable[Job], capacity: Capacity) -> tuple[float, int]:
+def simulate(jobs: Sequence[Job], capacity: Capacity) -> tuple[float, int]:
     """Return the seconds that `jobs` take if each goes as expected, and a process's peak bytes."""
     schedule = Schedule(jobs, capacity)
     endings: list[tuple[float, int, Batch]] = []
