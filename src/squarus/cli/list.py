@@ -58,7 +58,7 @@ def _pair(between: str, example: str) -> Callable[..., tuple[int, int] | None]:
 @click.option(
     "--within",
     metavar="ROWSxCOLUMNS",
-    callback=_pair("xX×", "3x4"),
+    callback=_pair("xX×*", "3x4"),
     help="Only shapes that fit this box, turned if the kind allows.",
 )
 @click.option("--symmetry", type=choice(*SYMMETRY_CLASSES), help="Only shapes of this class.")

@@ -8,14 +8,13 @@ import numpy as np
 
 from squarus.jit import compiled
 from squarus.listing.boxes import Box
-from squarus.listing.search import grow, root_seeds, scratch_for
+from squarus.listing.search import grow, scratch_for
 from squarus.listing.words import Integers
 from squarus.shapes.effort import worth_compiling
 
 STEPS_IN_ROUND = 2**20
 STEPS_IN_PLAIN_ROUND = 2**7
 SEED_BYTES_IN_ROUND = 2**21
-SAMPLE_SIZE = 256
 
 # Up to here a whole list is quicker uncompiled. A longer one only makes its first shapes that way.
 LARGEST_PLAIN_SIZE = 10
@@ -59,20 +58,3 @@ def grow_fully(box: Box, seeds: Integers, stop: int) -> Iterator[Integers]:
     while len(seeds):
         found, seeds, _ = grow_round(box, seeds, stop, room)
         yield found
-
-
-def estimate_levels(box: Box) -> Iterator[tuple[int, int]]:
-    """Yield each `stop`, down to 0, and about how many results the search has there.
-
-    It follows an evenly spread sample of each level, so every run gives the same figures.
-    """
-    seeds = root_seeds(box)
-    total = len(seeds)
-    for stop in reversed(range(0, box.size, box.group_size)):
-        level = np.concatenate([*grow_fully(box, seeds, stop)])
-        total = total * len(level) // len(seeds)
-        yield stop, total
-        if not total:
-            return
-        sampled = min(len(level), SAMPLE_SIZE)
-        seeds = level[(2 * np.arange(sampled) + 1) * len(level) // (2 * sampled)]

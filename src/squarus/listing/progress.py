@@ -5,7 +5,7 @@ import time
 from collections.abc import Generator, Iterator
 
 from squarus.listing.boxes import boxes_of
-from squarus.listing.growth import estimate_levels
+from squarus.listing.estimate import estimate_levels
 from squarus.listing.query import Query
 from squarus.listing.stream import Chunk, Result
 from squarus.running.progress import task
@@ -46,7 +46,7 @@ def _estimates(query: Query) -> Iterator[list[int] | None]:
         *_, (_, shapes) = estimate_levels(box)
         starts.append(starts[-1] + shapes + 1)
         if starts[-1] > ENDLESS:
-            _log.info("This list has more than 10^17 shapes, and would take centuries to end.")
+            _log.info("This list has more than 10^17 shapes: too many to show any progress.")
             return
         yield None
     yield starts

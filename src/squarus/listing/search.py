@@ -20,9 +20,9 @@ from squarus.jit.bits import count_ones, unsigned
 from squarus.listing.boxes import ANY_HOLES, Box
 from squarus.listing.words import Integers, compare_with_image, count_holes, is_connected
 
-# A seed is a row: how many nodes name its branch, how many lead to where the search goes on, and
-# then those nodes.
-FLOOR, LENGTH, PATH = range(3)
+# A seed is a row: a tag that the seeds grown from it inherit, the cells that it has to spare, how
+# many nodes name its branch, how many lead to where the search goes on, and then those nodes.
+TAG, SLACK, FLOOR, LENGTH, PATH = range(5)
 # A slot of the stack: its node, the slot beneath, and the shortest gaps from it downward.
 NODE, BENEATH, NEAREST, SLOT_SIZE = range(4)
 # A frame: what held before a node was taken.
@@ -77,7 +77,7 @@ def grow(
     """Grow `seeds` until at most `stop` cells are left to add, and put the results in `found`.
 
     These are shapes as words if `stop` is 0, and otherwise seeds. When the steps run out, or
-    `found` has no longer a row for every node, the seed in hand is changed to say where to go on.
+    `found` no longer has a row for every node, the seed in hand is changed to say where to go on.
     Returns how many seeds were finished, how many results were found, and the steps taken.
     """
     count = steps = 0
@@ -133,8 +133,9 @@ def _grow_seed(
             if left < count_ones(gaps) * box.unit + (missed != 0):
                 pass  # Too few cells would be left to reach every line.
             elif stop and left <= stop:
-                _write_path(scratch, depth, node, found[count])
-                found[count, FLOOR] = depth + 1
+                branch = found[count]
+                branch[TAG], branch[SLACK], branch[FLOOR] = seed[TAG], spare, depth + 1
+                _write_path(scratch, depth, node, branch)
                 count += 1
             elif left == 0:
                 count += _finish(box, scratch, depth, node, True, lead, found, count)

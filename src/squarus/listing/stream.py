@@ -15,7 +15,8 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from squarus.listing.boxes import Box, boxes_of
-from squarus.listing.growth import estimate_levels, grow_fully, grow_round, is_warm
+from squarus.listing.estimate import estimate_levels
+from squarus.listing.growth import grow_fully, grow_round, is_warm
 from squarus.listing.query import Query
 from squarus.listing.search import root_seeds
 from squarus.listing.words import Integers
@@ -27,6 +28,8 @@ Result = TypeVar("Result")
 NODES_IN_BRANCH = 9
 # Branches differ in size, so a part needs this many of a box's for the differences to cancel.
 BRANCHES_IN_PART = 64
+# A box with fewer shapes takes milliseconds, so every part walks it all and they share it exactly.
+FEWEST_SHAPES_TO_DEAL_BRANCHES = 2**19
 MOST_SHAPES_IN_CHUNK = 2**17
 MOST_CELLS_IN_CHUNK = 2**25
 # Jobs aim at this share of a round, so that few need a second one.
@@ -161,7 +164,9 @@ def _deal_stop(box: Box, parts: int) -> int:
     whole tree above the level, so it rises with `parts`; but no branch may outweigh a part.
     """
     levels = dict(estimate_levels(box))
-    share = levels.get(0, 0) // parts
+    if levels.get(0, 0) < FEWEST_SHAPES_TO_DEAL_BRANCHES:
+        return 0
+    share = levels[0] // parts
     lacking = min(NODES_IN_BRANCH - 2 + parts.bit_length() // 2, share.bit_length() // 2 - 1)
     suitable = (
         stop
