@@ -23,7 +23,7 @@ SOLVERS = {
     "squarus": """
 import squarus
 def solve(grid):
-    maze = squarus.trace(grid, "esri")
+    maze = squarus.trace(grid, "esri", threads=threads)
     return maze.basin, maze.upstream
 """,
     "pyflwdir": """
@@ -37,7 +37,8 @@ def solve(grid):
 # seconds of the best run.
 MEASURE = """
 import resource, sys, timeit, numpy, psutil
-solve(numpy.ones((1000, 1000), numpy.uint8))
+threads = int(sys.argv[3]) or None
+solve(numpy.resize(numpy.uint8([1, 16, 4, 4]), (1000, 1000)))
 loaded = psutil.Process().memory_info().rss / 2**20
 grid = numpy.load(sys.argv[1])
 run = lambda: timeit.timeit(lambda: solve(grid), number=1)
@@ -89,9 +90,11 @@ def write_text(path: Path, grid: np.ndarray) -> None:
     path.write_bytes(b"".join(row.tobytes() + b"\n" for row in letters[grid]))
 
 
-def measure(solver: str, path: Path, runs: int) -> tuple[float, float, float]:
+def measure(solver: str, path: Path, runs: int, threads: int = 0) -> tuple[float, float, float]:
     """Return the seconds, the megabytes that the job adds, and those of the whole process."""
-    process = run_process([sys.executable, "-c", SOLVERS[solver] + MEASURE, str(path), str(runs)])
+    process = run_process(
+        [sys.executable, "-c", SOLVERS[solver] + MEASURE, *map(str, (path, runs, threads))]
+    )
     loaded, peak, seconds = map(float, process.stdout.split())
     return seconds, peak - loaded, peak
 
@@ -109,7 +112,8 @@ def race(name: str, path: Path) -> Iterator[Row]:
         yield Row(f"{title}: against pyflwdir", None, "x", detail="needs the bench extra")
         return
     ours, peers = (measure(solver, path, runs=4) for solver in SOLVERS)
-    detail = f"{ours[0]:.3f} s against {peers[0]:.3f} s"
+    alone = measure("squarus", path, runs=4, threads=1)[0]
+    detail = f"{ours[0]:.3f} s against {peers[0]:.3f} s; {alone:.3f} s on one thread"
     yield Row(f"{title}: speed over pyflwdir's", peers[0] / ours[0], "x", 3, detail=detail)
     detail = f"{ours[1]:.0f} against {peers[1]:.0f} MB; processes {ours[2]:.0f} and {peers[2]:.0f}"
     yield Row(f"{title}: added memory", ours[1] / peers[1], "x", at_most=0.5, detail=detail)

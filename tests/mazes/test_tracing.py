@@ -15,7 +15,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import squarus as sq
-from squarus.mazes import arrows, runner, tracing
+from squarus.mazes import arrows, passes, runner
 from tests.mazes.reference import COMPASS, ESRI, NO_DATA, PIT, check
 
 SYMBOL_SETS = [[*"NSEW"], [*COMPASS], [*COMPASS, *COMPASS, PIT, NO_DATA], ["E", "SE", "NE", "S"]]
@@ -30,8 +30,8 @@ def mazes(draw):
     return draw(st.lists(row, min_size=rows, max_size=rows))
 
 
-def traced(maze):
-    return sq.trace([[ESRI[cell] for cell in row] for row in maze], "esri")
+def traced(maze, threads=None):
+    return sq.trace([[ESRI[cell] for cell in row] for row in maze], "esri", threads=threads)
 
 
 def snake(side):
@@ -43,11 +43,12 @@ def snake(side):
 
 @pytest.mark.usefixtures("_either_form")
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(maze=mazes(), block=st.sampled_from([3, 7, 16, 1000]))
-def test_every_result_is_that_of_walking(monkeypatch, maze, block):
-    monkeypatch.setattr(tracing, "_SCAN_CELLS", block)
+@given(maze=mazes(), block=st.sampled_from([3, 7, 16, 1000]), threads=st.integers(1, 4))
+def test_every_result_is_that_of_walking(monkeypatch, maze, block, threads):
+    monkeypatch.setattr(passes, "SCAN_CELLS", block)
+    monkeypatch.setattr(passes, "SMALLEST_STRIP", block)
     monkeypatch.setattr(arrows, "BLOCK", block)
-    check(traced(maze), maze)
+    check(traced(maze, threads), maze)
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(120, 120), (1, 3000), (3000, 1), (1500, 2)])
@@ -132,7 +133,7 @@ def test_more_than_two_to_the_31_cells_are_refused():
 
 
 def test_a_maze_that_memory_cannot_hold_is_refused(monkeypatch):
-    monkeypatch.setattr(tracing, "available_memory", lambda: 2**20)
+    monkeypatch.setattr(passes, "available_memory", lambda: 2**20)
     with pytest.raises(MemoryError, match=r"needs 0\.2 GB more memory"):
         sq.trace(np.broadcast_to(np.uint8(1), (6000, 6000)), "esri")
 
@@ -151,6 +152,15 @@ def test_counts_alone_allocate_no_further_array():
 def test_a_small_maze_does_not_load_numba():
     code = "import sys, squarus; squarus.trace('RL').longest; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("codes", [[1, 2, 4, 8, 16, 32, 64, 128, 247], [2, 4, 8], [32, 64, 128, 1]])
+def test_threads_never_change_a_result(monkeypatch, codes):
+    monkeypatch.setattr(passes, "SMALLEST_STRIP", 1000)
+    grid = np.random.default_rng(5).choice(codes, (1001, 999))
+    alone, shared = (sq.trace(grid, "esri", threads=threads) for threads in (1, 7))
+    assert (alone.upstream == shared.upstream).all()
+    assert (alone.basin == shared.basin).all()
 
 
 def longest_in_snake(side):

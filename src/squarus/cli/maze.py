@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from squarus.cli.options import choice, format_option, output_option
+from squarus.cli.options import choice, format_option, output_option, threads_option
 from squarus.drawing.maze_map import map_lines
 from squarus.drawing.maze_pictures import draw_maze
 from squarus.drawing.pictures import PICTURE_EXTENSIONS, is_picture
@@ -62,6 +62,7 @@ def _parse_cell(text: str) -> Cell:
 )
 @format_option("text", "json")
 @output_option(", ".join(EXTENSIONS))
+@threads_option
 def command(
     source: str,
     coding: Coding | None,
@@ -72,6 +73,7 @@ def command(
     show: Result | None,
     output_format: str | None,
     output: Path | None,
+    threads: int | None,
 ) -> None:
     """Follow a grid's arrows from every cell: who escapes, and where the loops are.
 
@@ -87,7 +89,7 @@ def command(
     extension = output.suffix.lower() if output else None
     output_format = _check_options(extension, output_format, show, with_map)
     arrows, place = read_maze(source, coding, nodata)
-    maze = Trace(arrows)
+    maze = Trace(arrows, threads)
     walk = maze.path(*start) if start else None
 
     report: Iterable[str]

@@ -26,13 +26,17 @@ ARRAY_EXTENSIONS = (".npy", *GEOTIFF_EXTENSIONS)
 
 
 def trace_file(
-    source: str | os.PathLike[str], coding: Coding | None = None, *, nodata: float | None = None
+    source: str | os.PathLike[str],
+    coding: Coding | None = None,
+    *,
+    nodata: float | None = None,
+    threads: int | None = None,
 ) -> Trace:
     """Return the `trace` of the maze in a file, or on standard input for `-`.
 
     The contents decide the format: text, an ESRI ASCII grid, `.npy`, GeoTIFF or PCRaster.
     """
-    return Trace(read_maze(source, coding, nodata)[0])
+    return Trace(read_maze(source, coding, nodata)[0], threads)
 
 
 def read_maze(

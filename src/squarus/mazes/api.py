@@ -16,7 +16,13 @@ from squarus.shapes.kinds import check_choice
 _EXTENSIONS = (".txt", ".csv", ".asc", ".npy", ".tif", ".tiff", ".map")
 
 
-def trace(maze: Any, coding: Coding | None = None, *, nodata: float | None = None) -> Trace:
+def trace(
+    maze: Any,
+    coding: Coding | None = None,
+    *,
+    nodata: float | None = None,
+    threads: int | None = None,
+) -> Trace:
     """Follow the arrows from every cell of `maze`, in linear time.
 
     `maze` is text, a list of rows, or a 2-D array of at most 2^31 - 1 cells. Arrows are `UDLR`,
@@ -33,7 +39,7 @@ def trace(maze: Any, coding: Coding | None = None, *, nodata: float | None = Non
     >>> trace([[1, 1, 0]], coding="esri").upstream.tolist()
     [[1, 2, 3]]
     """
-    return Trace(to_arrows(read_cells(maze), coding, nodata))
+    return Trace(to_arrows(read_cells(maze), coding, nodata), threads)
 
 
 def to_arrows(cells: Bytes | Numbers, coding: Coding | None, nodata: float | None) -> Bytes:

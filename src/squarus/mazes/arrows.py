@@ -59,11 +59,6 @@ def find(flat: Bytes, low: int, high: int) -> Iterator[NDArray[np.intp]]:
         yield np.flatnonzero(flat[block] - np.uint8(low) < high - low) + block.start
 
 
-def count(flat: Bytes, value: int) -> int:
-    """Return how many bytes equal `value`."""
-    return sum(int(np.count_nonzero(flat[block] == value)) for block in blocks(flat.size))
-
-
 @kernel
 def _translate(table: Bytes, flat: Bytes) -> None:
     for index in range(len(flat)):

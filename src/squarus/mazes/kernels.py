@@ -37,17 +37,23 @@ def release(waiting: Bytes, cell: int) -> bool:
 
 @kernel
 def accumulate(
-    arrows: Bytes, offsets: Offsets, waiting: Bytes, totals: Integers, ready: Integers
+    arrows: Bytes,
+    offsets: Offsets,
+    waiting: Bytes,
+    totals: Integers,
+    ready: Integers,
+    begin: int,
+    end: int,
 ) -> None:
     """Pass `totals` downstream in Kahn's topological order, as far as the loops and last cells.
 
-    A cell waits for each arrow that points at it, and for the scan to reach it. The scan takes
-    `len(ready)` cells at a time, so the work stays within the cache.
+    A cell waits for each arrow that points at it, and for the scan to reach it. The scan goes
+    from `begin` to `end`, `len(ready)` cells at a time, so the work stays within the cache.
     """
     ahead = lookahead(offsets)
-    for start in range(0, len(arrows), len(ready)):
+    for start in range(begin, end, len(ready)):
         count = 0
-        for cell in range(start, min(start + len(ready), len(arrows))):
+        for cell in range(start, min(start + len(ready), end)):
             prefetch(totals, cell + ahead)
             ready[unsigned(count)] = cell
             count += release(waiting, cell)
@@ -169,34 +175,44 @@ def _jump(links: Integers, link: int) -> int:
 
 
 @kernel
-def label_basins(arrows: Bytes, offsets: Offsets, links: Integers) -> None:
-    """Set `links` to the complement `~basin` of each cell's basin.
+def link_cells(
+    arrows: Bytes, offsets: Offsets, links: Integers, basins: int, begin: int, end: int
+) -> None:
+    """Give each cell a link to some later cell of its walk, or the label `~basin` if that's known.
 
-    Until then a link is some later cell of the walk. One sweep shortens the links that lead
-    backward, and another those that lead forward. What remains is followed with path compression,
-    which passes no cell twice.
+    There are `basins` before `begin`. A link that leads backward is shortened at once.
     """
-    basins, ahead = 0, lookahead(offsets)
-    for cell in range(len(arrows)):
-        arrow = arrows[cell]
+    for cell in range(begin, end):
+        arrow = arrows[unsigned(cell)]
         leads_on, has_data = _is_below(arrow, LOOP_START), _is_below(arrow, NO_DATA)
         basins += ~leads_on & has_data & 1
         offset = offsets[arrow] & leads_on
-        links[cell] = _select(leads_on, cell + offset, ~(basins & has_data))
-        links[cell] = links[unsigned(cell + min(offset, 0))]
-    for cell in range(len(arrows) - 1, -1, -1):
+        links[unsigned(cell)] = _select(leads_on, cell + offset, ~(basins & has_data))
+        back = offset & _is_below(offset, 0) & ~_is_below(cell + offset, begin)
+        links[unsigned(cell)] = links[unsigned(cell + back)]
+
+
+@kernel
+def resolve_links(offsets: Offsets, links: Integers, begin: int, end: int) -> None:
+    """Turn `links` into labels.
+
+    One sweep shortens the links that lead forward. What remains is followed with path compression,
+    which passes no cell twice. Threads may share `links`: whichever value one reads is true.
+    """
+    ahead = lookahead(offsets)
+    for cell in range(end - 1, begin - 1, -1):
         prefetch(links, cell - ahead)
         links[unsigned(cell)] = _jump(links, links[unsigned(cell)])
-    for cell in range(len(arrows)):
+    for cell in range(begin, end):
         prefetch(links, cell + ahead)
-        link = links[cell]
+        link = links[unsigned(cell)]
         label = _jump(links, link)
         if label >= 0:
             while label >= 0:
                 label = links[unsigned(label)]
             while link >= 0:
                 links[unsigned(link)], link = label, links[unsigned(link)]
-        links[cell] = label
+        links[unsigned(cell)] = label
 
 
 @kernel

@@ -18,15 +18,14 @@ from squarus.mazes.arrows import (
     Integers,
     Offsets,
     blocks,
-    count,
     find,
     mark_exits,
-    neighbors,
     offset_table,
 )
+from squarus.mazes.passes import count_basins, count_upstream, label_basins, new_integers
 from squarus.mazes.runner import runner
 from squarus.mazes.walks import Cells, Fate, LazyList, Loop, Walk
-from squarus.running.machine import available_memory
+from squarus.running.machine import thread_count
 
 Item = TypeVar("Item", bound=np.generic)
 Result = Literal["fate", "basin", "steps", "upstream"]
@@ -34,9 +33,7 @@ Result = Literal["fate", "basin", "steps", "upstream"]
 NO_DATA_VALUES: dict[Result, int] = {"fate": 0, "basin": 0, "steps": -1, "upstream": 0}
 RESULTS = tuple(NO_DATA_VALUES)
 
-_SCAN_CELLS = 2**13
 _LONGEST_STRETCH = 2**20
-_CELLS_WORTH_CHECKING = 2**25
 
 # By its byte, the fate of the cell at which a walk ends or joins a loop.
 _FATES = np.full(NO_DATA + 1, Fate.TRAPPED, np.uint8)
@@ -46,32 +43,6 @@ _STEPS = np.zeros(NO_DATA + 1, np.int32)
 _STEPS[:ON_LOOP], _STEPS[LEAVES:PIT], _STEPS[NO_DATA] = kernels.UNKNOWN_STEPS, 1, -1
 
 
-def _new_integers(cells: int) -> Integers:
-    """Return an unfilled array, or refuse now rather than be killed while filling it."""
-    needed = 5 * cells  # Most come with a byte a cell beside them.
-    if cells > _CELLS_WORTH_CHECKING and needed > (free := available_memory()):
-        raise MemoryError(
-            f"the maze needs {needed / 2**30:.1f} GB more memory, and {free / 2**30:.1f} GB is free"
-        )
-    return np.empty(cells, np.int32)
-
-
-def _count_upstream(arrows: Bytes, offsets: Offsets) -> Integers:
-    """Return the upstream counts of a flat array of `arrows`, and mark its loops."""
-    totals = _new_integers(arrows.size)
-    waiting = np.ones(arrows.size, np.uint8)
-    for block in blocks(arrows.size):
-        totals[block] = arrows[block] != NO_DATA
-        # A cell that leads nowhere is left waiting for two, which tells it from one on a loop.
-        waiting[block] += (arrows[block] >= LEAVES).view(np.uint8) * np.uint8(2)
-        for direction, sources, targets in neighbors(block, offsets, arrows.size):
-            waiting[targets] += (arrows[sources] == direction).view(np.uint8)
-    scratch = np.empty(_SCAN_CELLS, np.int32)
-    runner(kernels.accumulate, 3 * arrows.size)(arrows, offsets, waiting, totals, scratch)
-    runner(kernels.close_loops, arrows.size)(arrows, offsets, waiting, totals, scratch)
-    return totals
-
-
 class Trace:
     """Where every start of a maze ends up. `squarus.trace` makes one.
 
@@ -79,12 +50,13 @@ class Trace:
     the grid's shape, and are read-only because later results build on them.
     """
 
-    def __init__(self, arrows: Bytes) -> None:
+    def __init__(self, arrows: Bytes, threads: int | None = None) -> None:
+        self._threads = thread_count(threads)
         mark_exits(arrows)
         self.shape: tuple[int, int] = arrows.shape[0], arrows.shape[1]
         self._flat = arrows.reshape(-1)
         self._offsets = offset_table(self.shape[1])
-        self.upstream = self._as_grid(_count_upstream(self._flat, self._offsets))
+        self.upstream = self._as_grid(count_upstream(self._flat, self._offsets, self._threads))
         """How many starts visit each cell, itself included; 0 for no-data."""
         self.arrows = self._as_grid(self._flat)
         """Each cell as a byte of `squarus.mazes.arrows`."""
@@ -98,7 +70,8 @@ class Trace:
     @cached_property
     def cells(self) -> int:
         """The number of starts: all cells but no-data."""
-        return self._flat.size - count(self._flat, NO_DATA)
+        parts = (self._flat[block] != NO_DATA for block in blocks(self._flat.size))
+        return int(sum(map(np.count_nonzero, parts)))
 
     @cached_property
     def escaped(self) -> int:
@@ -118,7 +91,7 @@ class Trace:
     @cached_property
     def basins(self) -> int:
         """The number of basins: one for each exit, pit and loop."""
-        return sum(map(len, find(self._flat, LOOP_START, NO_DATA)))
+        return count_basins(self._flat)
 
     @cached_property
     def basin(self) -> Integers:
@@ -173,12 +146,10 @@ class Trace:
         return grid
 
     def _label_basins(self) -> Integers:
-        links = _new_integers(self._flat.size)
-        runner(kernels.label_basins, 3 * links.size)(self._flat, self._offsets, links)
-        return np.invert(links, out=links)
+        return label_basins(self._flat, self._offsets, self._threads)
 
     def _count_steps(self, around_loops: bool) -> Integers:
-        steps = _new_integers(self._flat.size)
+        steps = new_integers(self._flat.size)
         for block in blocks(steps.size):
             steps[block] = _STEPS.take(self._flat[block])
         if around_loops and self.loops:
