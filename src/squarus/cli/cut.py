@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from squarus.drawing.pictures import is_picture
 from squarus.formats.files import replacing
 from squarus.formats.reading import read_grid
 from squarus.formats.writing import as_json_document, format_grids, side_by_side, terminal_width
+from squarus.running.progress import watching
 from squarus.running.runner import RunOptions
 from squarus.shapes.kinds import Kind
 
@@ -70,7 +72,7 @@ def command(
       squarus cut 6x6 --pinwheel --list -o cuts.svg
     """
     listing = listing or is_picture(output)
-    if listing and (estimate or any(options[name] for name in options.keys() - {"threads"})):  # type: ignore[literal-required]
+    if listing and (estimate or any(value for name, value in options.items() if name != "threads")):
         raise ValueError("the options for long runs are for counting, not for a list of cuts")
     text_format = _format(output, output_format)
     source = _read_board(board)
@@ -79,11 +81,16 @@ def command(
         return
     if not listing:
         lines = _count_lines(source, kind, text_format, how | options)
-    elif output is not None and is_picture(output):
-        _draw(cuts(source, kind=kind or "free", **how), kind or "free", output)
-        return
     else:
-        lines = _cut_lines(cuts(source, kind=kind or "free", **how), text_format, output)
+        context = click.get_current_context()
+        if output is None and sys.stdout.isatty():  # A bar would break into the cuts.
+            context.with_resource(watching(lambda title: nullcontext(lambda fraction: None)))
+        # Closing takes the bar down before any message about a failure.
+        found = context.with_resource(closing(cuts(source, kind=kind or "free", **how)))
+        if output is not None and is_picture(output):
+            _draw(found, kind or "free", output)
+            return
+        lines = _cut_lines(found, text_format, output)
     if output is None:
         sys.stdout.writelines(lines)
     else:

@@ -1,7 +1,7 @@
 """Counting and listing the ways to cut a board into congruent pieces."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import Unpack
 
 from squarus.cutting import search
@@ -89,7 +89,7 @@ def cuts(
     *,
     without_center: bool = False,
     pinwheel: bool = False,
-) -> Iterator[Cut]:
+) -> Generator[Cut, None, None]:
     """Return a lazy iterator of the cuts that `count_cuts` counts.
 
     >>> [*cuts((2, 3))]
@@ -99,5 +99,5 @@ def cuts(
     question = ask(board, pieces, without_center, pinwheel)
     if obstacle := question.obstacle():
         _log.info("%s", obstacle)
-        return iter(())
+        return (cut for cut in list[Cut]())
     return search.listed(question, kind)

@@ -159,7 +159,7 @@ def placements_by_shape(board: Board, size: int, report: Report) -> Iterator[Cel
     shapes = np.empty((SHAPES_A_CALL, size), np.int32)
     # Uncompiled, the search reads memory views several times faster than arrays.
     both: list[Any] = [tables, growth]
-    views = [each._make(map(memoryview, each)) for each in both]
+    views = [each._make(array.data for array in each) for each in both]
     seen = set()
     while growth.depth[0] >= 0:
         report(_fraction_done(growth))

@@ -2,7 +2,7 @@
 
 import itertools
 import string
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from squarus.shapes.shape import Shape
 
 LETTERS = "." + string.ascii_uppercase + string.ascii_lowercase
 CELLS_A_BATCH = 1 << 16
+_HASH_BASE = 0x9E3779B97F4A7C15
 
 
 class Cut:
@@ -27,7 +28,7 @@ class Cut:
     AAB.
     ABBB
     >>> cut.shape.key()
-    '2x3-5c'
+    '2x3-e8'
     """
 
     __slots__ = ("array",)
@@ -88,16 +89,28 @@ def _in_reading_order(labels: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(renumbered.ravel()[slots].reshape(labels.shape))
 
 
-def _are_least(labels: NDArray[Any], symmetries: Sequence[Motion]) -> NDArray[np.bool_]:
-    """Tell for each grid whether no symmetry makes it come earlier, read row by row."""
-    least = np.ones(len(labels), bool)
+def _sort_keys(labels: NDArray[Any]) -> NDArray[np.bytes_]:
+    """Return keys that differ if the grids do, and that start with a hash.
+
+    In any natural order a search can run for ages between cuts that come before their images.
+    """
+    flat = labels.reshape(len(labels), -1)
+    weights = np.full(flat.shape[1], _HASH_BASE, np.uint64).cumprod()
+    parts = [(flat @ weights)[:, None].astype(">u8"), flat.astype(">u2", order="C")]
+    keys = np.hstack([part.view(np.uint8) for part in parts])
+    return keys.view(f"S{keys.shape[1]}")[:, 0]
+
+
+def _least(labels: NDArray[Any], symmetries: Iterable[Motion]) -> NDArray[Any]:
+    """Return the grids that none of the symmetries makes come earlier."""
+    if not len(labels):
+        return labels
+    keys = _sort_keys(labels)
     for symmetry in symmetries:
-        if symmetry is not Motion.IDENTITY and least.any():
-            kept = labels[least]
-            change = _in_reading_order(symmetry.move(kept)).astype(np.int32) - kept
-            change = change.reshape(len(kept), -1)
-            least[least] = change[np.arange(len(kept)), (change != 0).argmax(axis=1)] >= 0
-    return least
+        if symmetry is not Motion.IDENTITY and len(labels):
+            least = keys <= _sort_keys(_in_reading_order(symmetry.move(labels)))
+            labels, keys = labels[least], keys[least]
+    return labels
 
 
 def symmetries_of(board: Board, kind: Kind) -> list[Motion]:
@@ -109,7 +122,7 @@ def distinct_cuts(board: Board, cuts: Iterable[Partition], kind: Kind) -> Iterat
     """Given every fixed cut once, yield every cut of this kind once."""
     symmetries = symmetries_of(board, kind)
     for labels in _batches(board, cuts):
-        kept = labels[_are_least(labels, symmetries)]
+        kept = _least(labels, symmetries)
         kept.flags.writeable = False
         yield from map(Cut, kept)
 
@@ -117,8 +130,11 @@ def distinct_cuts(board: Board, cuts: Iterable[Partition], kind: Kind) -> Iterat
 def tally(board: Board, cuts: Iterable[Partition]) -> dict[Kind, int]:
     """Given every fixed cut once, return how many there are of each kind."""
     totals = dict.fromkeys(KINDS, 0)
+    turns = symmetries_of(board, "one-sided")
+    mirrors = [motion for motion in board.symmetries if motion.mirrors]
     for labels in _batches(board, cuts):
-        for kind in reversed(KINDS):
-            labels = labels[_are_least(labels, symmetries_of(board, kind))]
-            totals[kind] += len(labels)
+        one_sided = _least(labels, turns)
+        totals["fixed"] += len(labels)
+        totals["one-sided"] += len(one_sided)
+        totals["free"] += len(_least(one_sided, mirrors))
     return totals

@@ -1,6 +1,6 @@
 """Chooses the search for a question, and refuses one that is out of its reach."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 import numpy as np
 
@@ -88,7 +88,11 @@ def count(question: Question, settings: Settings) -> dict[Kind, int]:
         return tally(board, _partitions(question, board, report))
 
 
-def listed(question: Question, kind: Kind) -> Iterator[Cut]:
-    """Return the cuts, as they are found."""
-    board = _board(question)
-    return distinct_cuts(board, _partitions(question, board, lambda fraction: None), kind)
+def _stream(question: Question, board: Board, kind: Kind) -> Generator[Cut, None, None]:
+    with progress.task("Listing") as report:
+        yield from distinct_cuts(board, _partitions(question, board, report), kind)
+
+
+def listed(question: Question, kind: Kind) -> Generator[Cut, None, None]:
+    """Return the cuts, to be found on demand. A refusal comes at once."""
+    return _stream(question, _board(question), kind)

@@ -155,7 +155,7 @@ def _terms(gate: Gate, taken: tuple[Tops, Tops], put: tuple[Tops, Tops]) -> Tabl
     return np.array(sorted(terms, key=lambda term: (term[0], term[1], term[4] < 0)))
 
 
-@functools.lru_cache(maxsize=128)
+@functools.lru_cache(maxsize=256)
 def additions(step: Step) -> Additions:
     """Return the arithmetic of one step."""
     terms = _terms(step.gate, step.taken, step.put)

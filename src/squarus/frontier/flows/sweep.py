@@ -17,17 +17,18 @@ from squarus.frontier.flows.residues import combine, imaginary_unit
 from squarus.jit import compiled
 from squarus.running.jobs import Context, Job, Results
 
-# Measured seconds: for each slot of each step, and for each count that a step writes.
-PLAIN_SECONDS = 1e-4, 2.5e-9
-COMPILED_SECONDS = 5e-7, 4e-10
-LAYOUT_SECONDS = 4e-4
+# Measured seconds. A step costs something for each slot of the boundary and each count it writes.
+PLAIN_SLOT_SECONDS, PLAIN_COUNT_SECONDS = 7e-5, 3e-9
+SLOT_SECONDS, COUNT_SECONDS = 2e-7, 6.5e-10
+FRESH_MEMORY_SECONDS = 2.5e-9
+LAYOUT_SECONDS = 3e-4
 LOADING_SECONDS = 0.6
 
 COUNTS_A_JOB = 1 << 19
-"""Primes share a job for as long as their counts fit in the cache together."""
+"""Compiled, primes share a job for as long as their counts fit in the cache together."""
 COUNTS_A_CALL = 1 << 26
 COUNTS_A_THREAD = 1 << 20
-TABLE_BYTES = 40 << 20
+LAYOUT_BYTES = 100_000
 
 Planner = Callable[[], Sequence[Step]]
 """Makes the steps. Jobs carry this, as it is smaller than they are; it must be picklable."""
@@ -98,19 +99,20 @@ def sweep(name: str, planner: Planner, primes: Sequence[int]) -> Sweep:
     steps = planner()
     room, counts = _room(steps), work(steps)
     slots = sum(sum(stack) for step in steps for stack in step.after.stacks)
-    together = max(1, COUNTS_A_JOB // room)
+    plain = slots * PLAIN_SLOT_SECONDS + len(primes) * counts * PLAIN_COUNT_SECONDS
+    each = slots * SLOT_SECONDS + counts * COUNT_SECONDS + room * FRESH_MEMORY_SECONDS
+    compiling = plain > LOADING_SECONDS + len(primes) * each
+    together = max(1, COUNTS_A_JOB // room) if compiling else len(primes)
     batches = [tuple(primes[at : at + together]) for at in range(0, len(primes), together)]
-    plain = [slots * PLAIN_SECONDS[0] + len(b) * counts * PLAIN_SECONDS[1] for b in batches]
-    fast = [len(b) * (slots * COMPILED_SECONDS[0] + counts * COMPILED_SECONDS[1]) for b in batches]
-    compiling = sum(plain) > LOADING_SECONDS + sum(fast)
+    layouts = len(set(steps))
     jobs = [
         Job(
             f"{name} modulo {len(batch)} primes from {batch[0]}",
             functools.partial(_residues, planner, batch, compiling),
-            seconds + len(set(steps)) * LAYOUT_SECONDS,
-            len(batch) * room * np.uint32().itemsize + TABLE_BYTES,
+            layouts * LAYOUT_SECONDS + (len(batch) * each if compiling else plain),
+            len(batch) * room * np.uint32().itemsize + layouts * LAYOUT_BYTES,
             threaded=compiling,
         )
-        for batch, seconds in zip(batches, fast if compiling else plain, strict=True)
+        for batch in batches
     ]
     return Sweep(jobs, batches)

@@ -1,0 +1,95 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+import squarus as sq
+
+
+def test_all_three_kinds_in_plain_words(run):
+    lines = ["509 up to rotation", "255 up to rotation and reflection", "1018 in all"]
+    assert run("cut", "6x6").stdout.splitlines() == lines
+
+
+@pytest.mark.parametrize("board", ["6x6", "6X6", "6×6", " 6 x 6 "])
+def test_one_kind(run, board):
+    assert run("cut", board, "--kind", "one-sided").stdout == "509\n"
+
+
+def test_counts_in_json_are_strings(run):
+    result = run("cut", "6x6", "--pinwheel", "--format", "json")
+    assert json.loads(result.stdout) == {"free": "26", "one-sided": "51", "fixed": "51"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [(["5x5"], "--without-center"), (["4x6", "--pinwheel"], "quarter turn")],
+)
+def test_zero_comes_with_its_reason(run, caplog, arguments, reason):
+    with caplog.at_level("INFO"):
+        result = run("cut", *arguments, "--kind", "free")
+    assert (result.exit_code, result.stdout) == (0, "0\n")
+    assert reason in caplog.text
+
+
+def test_a_board_from_a_file_a_key_or_standard_input(run, tmp_path):
+    art = "#...\n###.\n####\n"
+    (tmp_path / "figure.txt").write_bytes(b"\xef\xbb\xbf" + art.replace("\n", "\r\n").encode())
+    for board in (tmp_path / "figure.txt", sq.Shape(art).key("fixed"), "-"):
+        assert run("cut", board, "--list", input=art).stdout == "A...\nAAB.\nABBB\n"
+
+
+def test_lists_as_text_and_json(run, tmp_path):
+    assert run("cut", "2x3", "--list").stdout == "AAA\nBBB\n\nAAB\nABB\n"
+    lines = run("cut", "2x3", "--list", "--format", "json").stdout.splitlines()
+    grids = [[[1, 1, 1], [2, 2, 2]], [[1, 1, 2], [1, 2, 2]]]
+    assert [json.loads(line) for line in lines] == grids
+    run("cut", "2x3", "--list", "-o", tmp_path / "cuts.json")
+    assert json.loads((tmp_path / "cuts.json").read_text()) == grids
+
+
+def test_sheets(run, tmp_path):
+    run("cut", "6x6", "--pieces", 4, "--pinwheel", "--list", "-o", tmp_path / "cuts.svg")
+    assert "26 cuts up to rotation and reflection" in (tmp_path / "cuts.svg").read_text()
+    run("cut", "4x4", "-o", tmp_path / "cuts.png")
+    with Image.open(tmp_path / "cuts.png") as picture:
+        assert picture.format == "PNG"
+
+
+def test_an_estimate_counts_nothing(run):
+    lines = run("cut", "24x24", "--estimate").stdout.splitlines()
+    assert [line.split()[0] for line in lines] == ["Time:", "Memory:"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["6"], "ROWSxCOLUMNS"),
+        (["6x6x6"], "ROWSxCOLUMNS"),
+        (["0x6"], "rows must be at least 1"),
+        (["missing.txt"], "missing.txt"),
+        (["100x100"], "the limit is 26"),
+        (["6x6", "--list", "--double-check"], "for counting"),
+        (["6x6", "--pieces", 3, "--estimate"], "only for rectangles in two"),
+        (["6x6", "--pieces", 3, "--memory", "1G"], "only for rectangles in two"),
+        (["6x6", "--list", "-o", "cuts.pdf"], "extension"),
+    ],
+)
+def test_refusals(run, arguments, words):
+    result = run("cut", *arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert words in result.stderr
+
+
+@pytest.mark.parametrize(("board", "name"), [("8x8", "cuts.svg"), ("100x100", "count.txt")])
+def test_a_failure_leaves_the_output_file_alone(run, tmp_path, board, name):
+    (tmp_path / name).write_text("kept")
+    assert run("cut", board, "-o", tmp_path / name).exit_code == 2
+    assert (tmp_path / name).read_text() == "kept"
+
+
+def test_small_boards_never_load_numba():
+    code = "import sys, squarus; squarus.count_cuts((14, 14)); sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
