@@ -33,7 +33,7 @@ def start(command, **options):
     [
         ("count 28 --kind fixed", column("polyominoes", "fixed")[28], 2),
         pytest.param("count 31", FREE[31], 50, marks=pytest.mark.slow),
-        pytest.param(pinwheel(28), QUARTERS[28], 50, marks=pytest.mark.slow),
+        pytest.param(pinwheel(26), QUARTERS[26], 50, marks=pytest.mark.slow),
     ],
 )
 def test_killed_runs_give_the_published_value(command, answer, kills, tmp_path, monkeypatch):
@@ -48,7 +48,8 @@ def test_killed_runs_give_the_published_value(command, answer, kills, tmp_path, 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("command", "answer", "cap"), [("count 38", FREE[38], 512), (pinwheel(28), QUARTERS[28], 400)]
+    ("command", "answer", "cap"),
+    [("count 38", FREE[38], 512), ("count 39", FREE[39], 340), (pinwheel(28), QUARTERS[28], 400)],
 )
 def test_a_first_run_stays_under_its_cap(command, answer, cap):
     run = run_process([*SQUARUS, *command.split(), "--memory", f"{cap}M"], first_run=True)

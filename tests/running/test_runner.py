@@ -86,6 +86,25 @@ def test_a_job_that_cannot_fit_is_refused_before_any_runs():
     assert not estimate(jobs, settings).fits
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="concerns glibc")
+def test_near_the_cap_freed_arrays_go_back_to_the_system():
+    program = """
+import numpy as np
+from squarus.running.jobs import Job
+from squarus.running.machine import resident_memory
+from squarus.running.runner import Settings, run_jobs
+
+def churn(context):
+    np.ones(3 << 20)
+    before = resident_memory()
+    np.ones(2 << 20)
+    return [resident_memory() - before]
+
+print(*run_jobs("Churn", [Job("churn", churn, 1, 60 << 20)], Settings(memory="300M"))["churn"])
+"""
+    assert int(subprocess.check_output([sys.executable, "-c", program])) < 4 * MEGABYTE
+
+
 def test_even_a_tiny_run_keeps_to_a_cap():
     with pytest.raises(ValueError, match="only 100 MiB is allowed"):
         run_jobs("Tiny", toys.constants(1, seconds=0.001), Settings(memory="100M"))

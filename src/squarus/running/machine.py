@@ -17,6 +17,7 @@ _MEMORY_FILES = (
     ("memory.max", "memory.current", ""),
     ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
 )
+_M_MMAP_THRESHOLD = -3
 _QUOTA_FILES = (("cpu.max",), ("cpu.cfs_quota_us", "cpu.cfs_period_us"))
 
 
@@ -77,6 +78,18 @@ def available_memory() -> int:
         if address_space != psutil.RLIM_INFINITY:
             rooms.append(address_space - process.memory_info().vms)
     return max(int(min(rooms)), 0)
+
+
+def return_freed_memory() -> None:
+    """From now on, have the allocator give each large array back to the system when it is freed.
+
+    Left alone, glibc keeps freed arrays of up to 32 MB for each thread, which can triple a job's
+    footprint.
+    """
+    import ctypes
+
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_MMAP_THRESHOLD, 1 << 20)
 
 
 def resident_memory() -> int:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from squarus.running.jobs import Job, Results, Snapshot
+from squarus.running.machine import return_freed_memory
 from squarus.running.schedule import simulate
 from squarus.running.settings import INTERPRETER_BYTES, LIBRARY_BYTES, RunOptions, Settings
 from squarus.running.units import format_bytes, format_seconds
@@ -132,6 +133,8 @@ def run_jobs(question: str, jobs: Sequence[Job], settings: Settings) -> Results:
             "Some jobs need more than a thread's share of its worker's memory, so few can run at "
             "once. Start the workers with more memory or fewer threads."
         )
+    if here and any(2 * job.memory > settings.worker_memory() for job in jobs):
+        return_freed_memory()
     from squarus.running.dispatch import dispatch
 
     return dispatch(question, {job.name: job for job in jobs}, settings)
