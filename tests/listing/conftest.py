@@ -1,6 +1,6 @@
 import pytest
 
-from squarus.shapes import effort
+from squarus.jit import effort
 
 
 @pytest.fixture(autouse=True)

@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 from squarus.cli.options import choice, format_option, kind_option, output_option, threads_option
 from squarus.drawing.figure import grid_figure, sheet_of
 from squarus.drawing.pictures import is_picture
-from squarus.formats.files import replacing
+from squarus.formats.files import format_of, replacing
 from squarus.formats.stacks import PATTERNED_FORMATS, format_stack, separator, write_json, write_npy
 from squarus.formats.writing import (
+    FILE_FORMATS,
     TEXT_FORMATS,
     format_grids,
-    format_of,
     terminal_width,
 )
 from squarus.listing.boxes import Box
@@ -70,7 +70,7 @@ def _pair(between: str, example: str) -> Callable[..., tuple[int, int] | None]:
 )
 @click.option("--count", is_flag=True, help="Print only how many shapes there are.")
 @format_option(*TEXT_FORMATS)
-@output_option(".svg, .png, .txt, .keys, .json, .jsonl, .rle, .csv or .npy")
+@output_option(FILE_FORMATS)
 @threads_option
 def command(
     count: bool, output_format: str | None, output: Path | None, threads: int | None, **wanted: Any
@@ -87,19 +87,18 @@ def command(
     query = Query(**wanted)
     if count and (output or output_format):
         raise ValueError("--count prints only a number; leave out --format and -o")
+    chosen_format = format_of(output, output_format, FILE_FORMATS)
     # Shapes on standard output are their own sign of progress, and a bar would break into them.
     source = _Source(query, threads, shows_progress=count or output is not None)
     if count:
         click.echo(_count(source))
     elif output is None:
-        _print(source, output_format or "art")
+        _print(source, chosen_format)
     elif is_picture(output):
-        if output_format:
-            raise ValueError(f"{output} is a picture; leave out --format")
         sheet = sheet_of(map(grid_figure, source.grids()), hint=SHEET_HINT)
         replace(sheet, title=_title(query, len(sheet.figures))).save(output)
     else:
-        _save(source, output, format_of(output, output_format))
+        _save(source, output, chosen_format)
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from squarus.jit import compiled
+from squarus.jit.effort import worth_compiling
 from squarus.listing.boxes import Box
 from squarus.listing.search import grow, scratch_for
 from squarus.listing.words import Integers
-from squarus.shapes.effort import worth_compiling
 
 STEPS_IN_ROUND = 2**20
 STEPS_IN_PLAIN_ROUND = 2**7

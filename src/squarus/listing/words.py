@@ -24,8 +24,7 @@ def window(words: Integers, start: int) -> int:
     index, shift = start // WORD_BITS, start % WORD_BITS
     high = words[unsigned(index)] if 0 <= index < len(words) else 0
     low = words[unsigned(index + 1)] if 0 <= index + 1 < len(words) else 0
-    word: int = high << shift | low >> (WORD_BITS - shift)
-    return word & WORD_MASK
+    return int(high << shift | low >> (WORD_BITS - shift)) & WORD_MASK
 
 
 @inlined
