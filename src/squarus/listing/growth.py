@@ -45,10 +45,10 @@ def grow_round(box: Box, seeds: Integers, stop: int, room: int) -> Round:
     if is_warm():
         done, count, steps = compiled(grow)(*arguments, step_limit)
     else:
-        started = time.perf_counter()
+        started = time.thread_time()
         done, count, steps = grow(*arguments, STEPS_IN_PLAIN_ROUND)
         haste = HASTE if box.size > LARGEST_PLAIN_SIZE * box.group_size else 1
-        worth_compiling(haste * (time.perf_counter() - started))
+        worth_compiling(haste * (time.thread_time() - started))
     return Round(found[:count], seeds[done:], max((steps + 1) / step_limit, count / room))
 
 

@@ -14,8 +14,8 @@ from squarus.jit.bits import count_ones, unsigned
 Integers: TypeAlias = NDArray[np.int64]
 
 WORD_BITS = 60
-WORD_MASK = 2**WORD_BITS - 1
-FIRST_BIT = 2 ** (WORD_BITS - 1)
+WORD_MASK = (1 << WORD_BITS) - 1
+FIRST_BIT = 1 << (WORD_BITS - 1)
 
 
 @inlined
