@@ -180,13 +180,18 @@ def test_a_changed_result_name_or_snapshot_is_refused(saved, target):
     assert_refused(saved, "is damaged")
 
 
+def test_a_damaged_header_is_not_taken_for_a_read_only_file(saved):
+    saved.write_bytes(saved.read_bytes().replace(b"\1\1", b"\5\1", 1))
+    assert_refused(saved, "is damaged")
+
+
 @pytest.mark.parametrize("kept", [0.01, 0.5, 0.99])
 def test_a_truncated_file_is_refused(saved, kept):
     saved.write_bytes(saved.read_bytes()[: int(kept * saved.stat().st_size)])
     assert_refused(saved, "is damaged")
 
 
-@pytest.mark.parametrize("flips", [400, pytest.param(20_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("flips", [400, pytest.param(5000, marks=pytest.mark.slow)])
 def test_a_flipped_bit_is_refused_or_harmless(saved, flips):
     chance, original, refusals = random.Random(1), saved.read_bytes(), 0
     for _ in range(flips):

@@ -72,6 +72,11 @@ def dask(tmp_path_factory):
         yield started
 
 
+@pytest.fixture(autouse=True)
+def _allow_for_a_busy_machine(monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", toys.PATIENCE / 2)
+
+
 def gated_jobs(folder, count):
     return [Job(f"gated {n}", partial(toys.gated, folder), 10, 0) for n in range(count)]
 

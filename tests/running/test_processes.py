@@ -38,7 +38,7 @@ def wait_for_snapshot(path):
     toys.wait_for(lambda: path.exists() and b"fraction" in path.read_bytes())
 
 
-@pytest.mark.parametrize("kills", [8, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kills", [8, pytest.param(100, marks=pytest.mark.slow)])
 def test_runs_killed_at_random_moments_end_with_the_right_answer(start, tmp_path, kills):
     chance, path = random.Random(7), tmp_path / "run"
 

@@ -23,7 +23,7 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from error
 
-CONNECT_SECONDS = 5
+CONNECT_SECONDS = 10
 RECOUNT_SECONDS = 2.0
 # Dask pauses a worker that holds more than this part of its memory limit.
 USABLE_MEMORY = 0.8

@@ -217,6 +217,9 @@ class Store:
             header = file.read(72)
         if header and not (header.startswith(b"SQLite format 3") and header[68:] == APPLICATION_ID):
             raise self._refusal("is not a Squarus checkpoint")
+        # With other values here, SQLite would take the file for read-only, or start a log.
+        if header and header[18:20] != b"\1\1":
+            raise self._damaged()
 
     def _open(self, question: str) -> None:
         for setting in ("locking_mode = EXCLUSIVE", "secure_delete = OFF", "fullfsync = ON"):
