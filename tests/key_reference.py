@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
-from squarus.shapes import effort
+from squarus.jit import effort
 from tests import reference
 
 

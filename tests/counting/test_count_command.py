@@ -21,6 +21,14 @@ def test_output(run, arguments, expected):
     assert (result.exit_code, result.stdout) == (0, expected)
 
 
+def test_files_by_extension_and_none_after_a_failure(run, tmp_path):
+    table = tmp_path / "table.csv"
+    assert run("count", "1..2", "-o", table).stdout == ""
+    assert run("count", "76", "-o", table).exit_code == 2
+    assert run("count", "3", "--format", "json", "-o", table).exit_code == 2
+    assert table.read_text() == "size,count\n1,1\n2,1\n"
+
+
 def test_json_holds_counts_as_strings(run):
     (row,) = json.loads(run("count", 4, "--classes", "--format", "json").stdout)
     assert (row["size"], row["count"], row["classes"]["two-axes"]) == (4, "5", "1")

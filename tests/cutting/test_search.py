@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import squarus as sq
-from squarus.shapes import effort
+from squarus.jit import effort
 from tests.cutting.exhaustive import all_cuts, image, rectangle, same_cuts
 from tests.reference import KIND_MOTIONS, MOTIONS, canonical, neighbors, normalized, polyominoes
 

@@ -84,7 +84,7 @@ def test_files(run, tmp_path):
         (["--from", "3,0"], MAZE, "outside the maze"),
         (["--from", "-1,0"], MAZE, "outside the maze"),
         (["--from", "3"], MAZE, "ROW,COLUMN"),
-        (["-o", "out.doc"], MAZE, "must end in one of .svg"),
+        (["-o", "out.doc"], MAZE, "extension must be one of .txt, .json"),
         (["--show", "steps"], MAZE, "needs -o"),
         (["--map", "--format", "json"], MAZE, "would break the JSON"),
         ([], "1 128", "standard input: numbers don't identify their coding"),

@@ -13,6 +13,7 @@ from squarus.cli.options import colors_option, format_option, kind_option, outpu
 from squarus.cli.tones import tones_option
 from squarus.drawing.colors import FAINT, distinct_colors
 from squarus.drawing.figure import Figure, Sheet, sheet_of
+from squarus.formats.files import format_of
 from squarus.formats.grids import Tones
 from squarus.formats.reading import read_grids
 from squarus.matching.census import Census, census
@@ -40,7 +41,7 @@ LONGEST_KEY_IN_LEGEND = 20
 @tones_option
 @occurrences.top_option
 @format_option(*occurrences.FORMATS)
-@output_option(occurrences.EXTENSIONS)
+@output_option(occurrences.FILE_FORMATS)
 @click.option("--as-grid", is_flag=True, help="Draw the grids colored by shape, not a sheet.")
 def command(
     sources: tuple[str, ...],
@@ -62,7 +63,7 @@ def command(
       squarus census task.json -o shapes.svg
       squarus census task.json --as-grid -o colored.png
     """
-    chosen_format = occurrences.choose_format(output, output_format)
+    chosen_format = format_of(output, output_format, occurrences.FILE_FORMATS)
     if as_grid and chosen_format != "picture":
         raise ValueError("--as-grid needs -o FILE.svg or FILE.png")
     files, names, parts = [], [], []

@@ -5,17 +5,21 @@ import re
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 
 import click
 
 from squarus.cli.long_runs import long_run_options, print_estimate
-from squarus.cli.options import choice, format_option, kind_option
+from squarus.cli.options import choice, format_option, kind_option, output_option
 from squarus.counting.api import ALL_SYMMETRIES, MOTION_NAMES, MotionName, Question
 from squarus.counting.burnside import MOTIONS_OF_KIND, Symmetry, classes_of_kind, count_of_kind
+from squarus.formats.files import format_of, text_output
 from squarus.running.runner import RunOptions
 from squarus.shapes.kinds import Kind
 
 Row = dict[str, int]
+
+FORMATS = ("text", "csv", "json", "bfile")
 
 
 def _parse_sizes(text: str) -> range:
@@ -41,7 +45,7 @@ def _columns(lines: list[list[str]]) -> str:
     return "\n".join("  ".join(map(str.rjust, line, widths)) for line in lines)
 
 
-def _formatted(rows: list[Row], output_format: str | None) -> str:
+def _formatted(rows: list[Row], output_format: str) -> str:
     header, lines = list(rows[0]), [list(map(str, row.values())) for row in rows]
     if output_format == "json":
         return "[" + ",\n ".join(map(_as_json, rows)) + "]"
@@ -62,7 +66,8 @@ class _Request:
     kind: Kind
     classes: bool
     motion: MotionName | None
-    output_format: str | None
+    output_format: str
+    output: Path | None
     estimate: bool
     options: RunOptions
 
@@ -74,8 +79,11 @@ class _Request:
         if self.estimate:
             print_estimate(question.estimate())
             return
-        table = question.answer()
-        click.echo(_formatted([self._row(size, table[size]) for size in sizes], self.output_format))
+        # The file is opened first, so that a name that can't be written costs no counting.
+        with text_output(self.output) as file:
+            table = question.answer()
+            rows = [self._row(size, table[size]) for size in sizes]
+            click.echo(_formatted(rows, self.output_format), file)
 
     def _row(self, size: int, unchanged: dict[Symmetry, int]) -> Row:
         count = unchanged[self.motion] if self.motion else count_of_kind(unchanged, self.kind)
@@ -113,7 +121,8 @@ def _prompt(request: _Request) -> None:
     type=choice(*MOTION_NAMES),
     help="Count the fixed polyominoes that this motion maps onto themselves.",
 )
-@format_option("text", "csv", "json", "bfile")
+@format_option(*FORMATS)
+@output_option(FORMATS)
 @long_run_options
 def command(
     sizes: str | None,
@@ -121,6 +130,7 @@ def command(
     classes: bool,
     motion: MotionName | None,
     output_format: str | None,
+    output: Path | None,
     estimate: bool,
     options: RunOptions,
 ) -> None:
@@ -138,7 +148,10 @@ def command(
         raise ValueError("--unchanged-by counts fixed shapes, so it takes no --classes or --kind")
     if classes and output_format == "bfile":
         raise ValueError("a b-file holds one number a size: use --format csv with --classes")
-    request = _Request(kind or "free", classes, motion, output_format, estimate, options)
+    if output and sizes is None:
+        raise ValueError("-o needs a size or a range, such as 1..20")
+    chosen_format = format_of(output, output_format, FORMATS)
+    request = _Request(kind or "free", classes, motion, chosen_format, output, estimate, options)
     if sizes is None:
         _prompt(request)
     else:

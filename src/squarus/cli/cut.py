@@ -19,7 +19,7 @@ from squarus.cutting.cut import Cut
 from squarus.cutting.question import BoardLike
 from squarus.drawing.figure import Figure, sheet_of
 from squarus.drawing.pictures import is_picture
-from squarus.formats.files import replacing
+from squarus.formats.files import format_of, text_output
 from squarus.formats.reading import read_grid
 from squarus.formats.writing import as_json_document, format_grids, side_by_side, terminal_width
 from squarus.running.progress import watching
@@ -31,7 +31,7 @@ KIND_WORDS: dict[Kind, str] = {
     "free": "up to rotation and reflection",
     "fixed": "in all",
 }
-FORMAT_OF_EXTENSION = {".txt": "text", ".json": "json", ".jsonl": "json"}
+FILE_FORMATS = ("text", "json", "picture")
 SHEET_HINT = "write them to a .txt or .jsonl file"
 
 
@@ -48,7 +48,7 @@ SHEET_HINT = "write them to a .txt or .jsonl file"
 @click.option("--pinwheel", is_flag=True, help="Only cuts in four that a quarter turn keeps.")
 @click.option("--list", "listing", is_flag=True, help="Show the cuts: the free ones, by default.")
 @format_option("text", "json")
-@output_option(".txt, .json, .jsonl, .svg or .png")
+@output_option(FILE_FORMATS)
 @long_run_options
 def command(
     board: str,
@@ -74,7 +74,7 @@ def command(
     listing = listing or is_picture(output)
     if listing and (estimate or any(value for name, value in options.items() if name != "threads")):
         raise ValueError("the options for long runs are for counting, not for a list of cuts")
-    text_format = _format(output, output_format)
+    text_format = format_of(output, output_format, FILE_FORMATS)
     source = _read_board(board)
     if estimate:
         print_estimate(estimate_cuts(source, **how, **options))
@@ -91,11 +91,8 @@ def command(
             _draw(found, kind or "free", output)
             return
         lines = _cut_lines(found, text_format, output)
-    if output is None:
-        sys.stdout.writelines(lines)
-    else:
-        with replacing(output) as draft, draft.open("w", encoding="utf-8") as file:
-            file.writelines(lines)
+    with text_output(output) as file:
+        file.writelines(lines)
 
 
 def _read_board(text: str) -> BoardLike:
@@ -104,21 +101,6 @@ def _read_board(text: str) -> BoardLike:
     if re.fullmatch(r"-?[0-9]+([xX,\s]-?[0-9]*)*", text) and not os.path.lexists(text):
         raise ValueError(f"write the board as ROWSxCOLUMNS, as in 6x6, not {text!r}")
     return read_grid(text)
-
-
-def _format(output: Path | None, asked: str | None) -> str:
-    if output is None:
-        return asked or "text"
-    if is_picture(output):
-        if asked:
-            raise ValueError(f"{output} is a picture; leave out --format")
-        return "picture"
-    implied = FORMAT_OF_EXTENSION.get(output.suffix.lower())
-    if asked and implied == "json" != asked:
-        raise ValueError(f"{output}: its extension means json, not {asked}")
-    if chosen := asked or implied:
-        return chosen
-    raise ValueError(f"{output}: the extension must be one of .txt, .json, .jsonl, .svg, .png")
 
 
 def _count_lines(

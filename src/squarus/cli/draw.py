@@ -10,15 +10,22 @@ from squarus.cli.options import format_option, output_option
 from squarus.cli.tones import tones_option
 from squarus.drawing.api import draw
 from squarus.drawing.pictures import is_picture
+from squarus.formats.files import format_of
 from squarus.formats.grids import Grids, Tones
 from squarus.formats.reading import read_grids
-from squarus.formats.writing import TEXT_FORMATS, format_grids, save_grids, terminal_width
+from squarus.formats.writing import (
+    FILE_FORMATS,
+    TEXT_FORMATS,
+    format_grids,
+    save_grids,
+    terminal_width,
+)
 
 
 @click.command("draw")
 @click.argument("sources", metavar="KEY_OR_FILE...", nargs=-1, required=True)
 @format_option(*TEXT_FORMATS)
-@output_option(".svg, .png, .txt, .keys, .json, .jsonl, .rle, .csv or .npy")
+@output_option(FILE_FORMATS)
 @click.option("--colors/--no-colors", default=True, help="Keep the cells' values.  [default: keep]")
 @tones_option
 @click.option("--title", default="", help="Words above a picture.")
@@ -48,14 +55,13 @@ def command(
       squarus draw task.json --names -o task.svg
       squarus draw glider.cells --format rle
     """
-    if is_picture(output) and output_format:
-        raise ValueError(f"{output} is a picture; leave out --format")
+    chosen_format = format_of(output, output_format, FILE_FORMATS)
     if not is_picture(output) and (title or names or columns or cell_size):
         raise ValueError("--title, --names, --columns and --cell-size need -o FILE.svg or FILE.png")
     files = [read_grids(source, tones) for source in sources]
     grids = (grid if colors else grid != 0 for file in files for grid in file.arrays)
     if output is None:
-        sys.stdout.writelines(format_grids(grids, output_format or "art", terminal_width()))
+        sys.stdout.writelines(format_grids(grids, chosen_format, terminal_width()))
     elif is_picture(output):
         draw(grids, _captions(files) if names else None, title, columns, cell_size).save(output)
     else:

@@ -8,8 +8,8 @@ from squarus.cli.options import colors_option, kind_option
 from squarus.cli.tones import tones_option
 from squarus.formats.grids import Tones
 from squarus.formats.reading import read_grids
+from squarus.jit.effort import steps
 from squarus.matching.distinct import unique
-from squarus.shapes.effort import steps
 from squarus.shapes.kinds import Kind
 
 

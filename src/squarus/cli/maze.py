@@ -12,9 +12,8 @@ import click
 from squarus.cli.options import choice, format_option, output_option, threads_option
 from squarus.drawing.maze_map import map_lines
 from squarus.drawing.maze_pictures import draw_maze
-from squarus.drawing.pictures import PICTURE_EXTENSIONS, is_picture
-from squarus.formats.files import replacing
-from squarus.formats.maze_files import ARRAY_EXTENSIONS, GEOTIFF_EXTENSIONS, read_maze, save_result
+from squarus.formats.files import format_of, text_output
+from squarus.formats.maze_files import read_maze, save_result
 from squarus.formats.maze_reports import (
     LOOPS_SHOWN,
     summary_json,
@@ -27,8 +26,8 @@ from squarus.mazes.arrows import Cell
 from squarus.mazes.codings import CODINGS, Coding
 from squarus.mazes.tracing import RESULTS, Result, Trace
 
-REPORT_FORMATS = {".txt": "text", ".json": "json"}
-EXTENSIONS = (*PICTURE_EXTENSIONS, *ARRAY_EXTENSIONS, *REPORT_FORMATS)
+REPORT_FORMATS = ("text", "json")
+FILE_FORMATS = (*REPORT_FORMATS, "npy", "geotiff", "picture")
 MOST_MAP_ROWS = 40
 
 _log = logging.getLogger(__name__)
@@ -60,8 +59,8 @@ def _parse_cell(text: str) -> Cell:
     type=choice(*RESULTS),
     help="The result that colors a picture or fills an array file.  [default: fate]",
 )
-@format_option("text", "json")
-@output_option(", ".join(EXTENSIONS))
+@format_option(*REPORT_FORMATS)
+@output_option(FILE_FORMATS)
 @threads_option
 def command(
     source: str,
@@ -86,8 +85,13 @@ def command(
       squarus maze maze.txt --from 2,3
       squarus maze flow.tif --coding esri --show upstream -o upstream.tif
     """
-    extension = output.suffix.lower() if output else None
-    output_format = _check_options(extension, output_format, show, with_map)
+    # With a picture or an array in the file, --format is for the report beside it.
+    file_format = format_of(output, None, FILE_FORMATS)
+    report_file = output if file_format in REPORT_FORMATS else None
+    output_format = format_of(report_file, output_format, REPORT_FORMATS)
+    if with_map and output_format == "json" and not report_file:
+        raise ValueError("the map would break the JSON; leave out --map, or add -o FILE.json")
+    _check_file(file_format, show)
     arrows, place = read_maze(source, coding, nodata)
     maze = Trace(arrows, threads)
     walk = maze.path(*start) if start else None
@@ -97,38 +101,25 @@ def command(
         report = walk_json(walk) if walk else summary_json(maze, place)
     else:
         report = walk_text(walk) if walk else summary_text(maze, place, all_loops)
-    if output and extension in REPORT_FORMATS:
-        with replacing(output) as draft, draft.open("w", encoding="utf-8") as file:
-            file.writelines(report)
-        report = ()
-    elif output and is_picture(output):
+    if output and file_format == "picture":
         draw_maze(maze, show or "fate", walk).save(output)
-    elif output:
+    elif output and not report_file:
         save_result(maze, show or "fate", output, place)
         if not show:
             _log.info("%s holds each start's fate; --show picks another result.", output)
     if with_map or (with_map is None and output_format == "text" and _suits_terminal(maze)):
         for line in map_lines(maze, show == "basin", walk):
             click.echo(line, nl=False)
-    sys.stdout.writelines(report)
+    with text_output(report_file) as file:
+        file.writelines(report)
 
 
-def _check_options(
-    extension: str | None, output_format: str | None, show: Result | None, with_map: bool | None
-) -> str:
-    """Refuse options that clash before any work is done, and return the report's format."""
-    if extension is not None and extension not in EXTENSIONS:
-        raise ValueError(f"the name after -o must end in one of {', '.join(EXTENSIONS)}")
-    if extension in GEOTIFF_EXTENSIONS:
+def _check_file(file_format: str, show: Result | None) -> None:
+    """Refuse a file that can't hold the result, before any work is done."""
+    if file_format == "geotiff":
         import_rasterio()
-    if show in ("steps", "upstream") and extension in (None, *REPORT_FORMATS):
+    if show in ("steps", "upstream") and file_format in REPORT_FORMATS:
         raise ValueError(f"--show {show} needs -o with a picture or an array, such as {show}.npy")
-    output_format = output_format or REPORT_FORMATS.get(extension or "", "text")
-    if extension == ".json" and output_format != "json":
-        raise ValueError("a .json file holds JSON; leave out --format")
-    if with_map and output_format == "json" and extension not in REPORT_FORMATS:
-        raise ValueError("the map would break the JSON; leave out --map, or add -o FILE.json")
-    return output_format
 
 
 def _suits_terminal(maze: Trace) -> bool:

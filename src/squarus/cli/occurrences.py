@@ -14,19 +14,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from squarus.drawing.figure import Sheet, check_sheet_size, grid_figure, sheet_of
-from squarus.drawing.pictures import is_picture
-from squarus.formats.files import replacing
+from squarus.formats.files import text_output
 from squarus.formats.grids import Allowance
-from squarus.formats.writing import FORMAT_OF_EXTENSION, format_of
+from squarus.jit.effort import steps
 from squarus.matching.groups import Groups, Integers
 from squarus.shapes.art import to_art
-from squarus.shapes.effort import steps
 from squarus.shapes.keys import box_size, decode_valid
 
 FORMATS = ("text", "key", "json", "csv")
-EXTENSIONS = ".txt, .keys, .json, .csv, .svg or .png"
+FILE_FORMATS = (*FORMATS, "picture")
 
-_GRID_EXTENSIONS = (".rle", ".npy", ".jsonl")
 _MOST_PLACES_IN_TEXT = 6
 _LARGEST_SIDE_IN_TEXT = 60
 _PLACES_A_STEP = 2**14
@@ -108,32 +105,12 @@ def commonest(inverse: Integers, top: int | None) -> Integers:
     return np.argsort(-np.bincount(inverse), kind="stable")[:top]
 
 
-def choose_format(output: Path | None, asked: str | None) -> str:
-    """Return one of `FORMATS`, or `picture`."""
-    if output is None:
-        return asked or "text"
-    if is_picture(output):
-        if asked:
-            raise ValueError(f"{output} is a picture; leave out --format")
-        return "picture"
-    extension = output.suffix.lower()
-    if extension in _GRID_EXTENSIONS or not (asked or extension in FORMAT_OF_EXTENSION):
-        raise ValueError(f"{output}: the extension must be {EXTENSIONS}")
-    chosen = format_of(output, asked)
-    return "text" if chosen == "art" else chosen
-
-
 def report(found: Occurrences, output: Path | None, chosen_format: str) -> None:
     """Write `found` to a file, or to standard output."""
-    if output is None:
-        _WRITERS[chosen_format](found, sys.stdout)
-    elif chosen_format == "picture":
+    if output and chosen_format == "picture":
         _sheet(found).save(output)
     else:
-        with (
-            replacing(output) as draft,
-            draft.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
-        ):
+        with text_output(output) as file:
             _WRITERS[chosen_format](found, file)
 
 

@@ -1,11 +1,12 @@
 """Options that mean the same in every command."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
+from squarus.formats.files import extensions_of
 from squarus.shapes.kinds import KINDS
 
 
@@ -35,13 +36,13 @@ def format_option(*formats: str) -> Callable[[Any], Any]:
     )
 
 
-def output_option(extensions: str) -> Callable[[Any], Any]:
-    """Return the `-o` option for a command that writes files with these `extensions`."""
+def output_option(formats: Sequence[str]) -> Callable[[Any], Any]:
+    """Return the `-o` option for a command that writes files in these `formats`."""
     return click.option(
         "-o",
         "--output",
         type=click.Path(dir_okay=False, path_type=Path),
-        help=f"Write to this file, in the format of its extension: {extensions}.",
+        help=f"Write to this file, in the format of its extension: {extensions_of(formats)}.",
     )
 
 

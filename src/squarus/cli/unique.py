@@ -9,6 +9,7 @@ import numpy as np
 from squarus.cli import occurrences
 from squarus.cli.options import colors_option, format_option, kind_option, output_option
 from squarus.cli.tones import tones_option
+from squarus.formats.files import format_of
 from squarus.formats.grids import Tones
 from squarus.formats.reading import read_grids
 from squarus.matching.distinct import unique
@@ -23,7 +24,7 @@ from squarus.shapes.kinds import Kind
 @tones_option
 @occurrences.top_option
 @format_option(*occurrences.FORMATS)
-@output_option(occurrences.EXTENSIONS)
+@output_option(occurrences.FILE_FORMATS)
 def command(
     sources: tuple[str, ...],
     kind: Kind,
@@ -43,7 +44,7 @@ def command(
       squarus unique masks.npy --format key
       squarus unique pieces.txt --top 20 -o sheet.svg
     """
-    chosen_format = occurrences.choose_format(output, output_format)
+    chosen_format = format_of(output, output_format, occurrences.FILE_FORMATS)
     files = [read_grids(source, tones) for source in sources]
     keys, inverse = occurrences.merge([unique(file.arrays, kind, colors) for file in files])
     starts = np.cumsum([0, *map(len, files)])

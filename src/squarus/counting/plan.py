@@ -32,7 +32,7 @@ _log = logging.getLogger(__name__)
 
 def _load_kernels() -> None:
     """Run each kernel once, so that the first large count compiles all that any will need."""
-    if not all(map(is_loaded, (advance, grow))):
+    if not (is_loaded(advance) and is_loaded(grow)):
         list(Sweep(build(Design("fixed", 1, 1))).run_in_blocks(threads=1))
         list(enumerate_shapes(Search("all", 1, True, True, 0), np.zeros(2, np.int64), True))
 

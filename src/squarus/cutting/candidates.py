@@ -6,15 +6,15 @@ it on the board and clear of itself, and stops growing when those can no longer 
 
 import itertools
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from squarus.cutting.board import Board, moved
 from squarus.jit import compiled, inlined, kernel
+from squarus.jit.effort import as_ints, worth_compiling
 from squarus.running.progress import Report
-from squarus.shapes.effort import worth_compiling
 from squarus.shapes.motions import MOTIONS
 
 Cells = NDArray[np.int32]
@@ -157,9 +157,7 @@ def placements_by_shape(board: Board, size: int, report: Report) -> Iterator[Cel
     growth.queued[0] = 1
     growth.motions[0], growth.motion_counts[0] = range(motions), motions
     shapes = np.empty((SHAPES_A_CALL, size), np.int32)
-    # Uncompiled, the search reads memory views several times faster than arrays.
-    both: list[Any] = [tables, growth]
-    views = [each._make(array.data for array in each) for each in both]
+    views = as_ints(tables), as_ints(growth)
     seen = set()
     while growth.depth[0] >= 0:
         report(_fraction_done(growth))

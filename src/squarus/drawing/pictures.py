@@ -4,16 +4,14 @@ from pathlib import Path
 
 from squarus.drawing.figure import Figure, Sheet
 from squarus.drawing.layout import lay_out
-from squarus.formats.files import replacing
+from squarus.formats.files import FORMAT_OF_EXTENSION, replacing
 from squarus.formats.grids import Grid
 from squarus.formats.record import add_to_svg
-
-PICTURE_EXTENSIONS = (".svg", ".png")
 
 
 def is_picture(path: Path | None) -> bool:
     """Return whether `path` names a file that `save_picture` writes."""
-    return path is not None and path.suffix.lower() in PICTURE_EXTENSIONS
+    return path is not None and FORMAT_OF_EXTENSION.get(path.suffix.lower()) == "picture"
 
 
 def svg_text(drawing: Figure | Sheet) -> str:

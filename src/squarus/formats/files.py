@@ -4,9 +4,24 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
+
+FORMAT_OF_EXTENSION = {
+    ".keys": "key",
+    ".key": "key",
+    ".json": "json",
+    ".jsonl": "json",
+    ".rle": "rle",
+    ".csv": "csv",
+    ".npy": "npy",
+    ".tif": "geotiff",
+    ".tiff": "geotiff",
+    ".svg": "picture",
+    ".png": "picture",
+}
 
 
 def read_bytes(source: str | os.PathLike[str]) -> bytes:
@@ -17,6 +32,42 @@ def read_bytes(source: str | os.PathLike[str]) -> bytes:
 def decode(data: bytes) -> str:
     """Return Unicode text, with or without a byte-order mark."""
     return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def extensions_of(formats: Sequence[str]) -> str:
+    """List the extensions of files in these `formats`."""
+    known = (extension for extension, name in FORMAT_OF_EXTENSION.items() if name in formats)
+    return ", ".join([".txt", *known])
+
+
+def format_of(path: Path | None, asked: str | None, formats: Sequence[str]) -> str:
+    """Return which of `formats` to write. The first is the default, and that of .txt files.
+
+    >>> format_of(Path("cuts.PNG"), None, ["text", "picture"]), format_of(None, None, ["text"])
+    ('picture', 'text')
+    """
+    if path is None or path.suffix.lower() == ".txt":
+        return asked or formats[0]
+    chosen = FORMAT_OF_EXTENSION.get(path.suffix.lower(), asked)
+    if chosen is None or chosen not in formats:
+        raise ValueError(f"{path}: the extension must be one of {extensions_of(formats)}")
+    if asked not in (None, chosen):
+        clash = "is a picture" if chosen == "picture" else f"means {chosen}, not {asked}"
+        raise ValueError(f"{path} {clash}; leave out --format")
+    return chosen
+
+
+@contextmanager
+def text_output(path: Path | None) -> Iterator[TextIO]:
+    """Yield standard output, or a file that takes the place of `path` if the block succeeds."""
+    if path is None:
+        yield sys.stdout
+        return
+    with (
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
+    ):
+        yield file
 
 
 @contextmanager

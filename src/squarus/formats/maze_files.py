@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from squarus.formats.files import decode, read_bytes, replacing
+from squarus.formats.files import decode, format_of, read_bytes, replacing
 from squarus.formats.npy import is_npy, parse_npy
 from squarus.formats.rasters import (
     Georeference,
@@ -20,9 +20,6 @@ from squarus.mazes.arrows import Bytes
 from squarus.mazes.codings import Coding, Numbers
 from squarus.mazes.text import parse_text
 from squarus.mazes.tracing import NO_DATA_VALUES, Result, Trace
-
-GEOTIFF_EXTENSIONS = (".tif", ".tiff")
-ARRAY_EXTENSIONS = (".npy", *GEOTIFF_EXTENSIONS)
 
 
 def trace_file(
@@ -80,7 +77,7 @@ def save_result(maze: Trace, result: Result, path: Path, place: Georeference) ->
     """Write one array of `maze` as `.npy` or GeoTIFF. A failure leaves `path` as it was."""
     grid = getattr(maze, result)
     with replacing(path) as draft:
-        if path.suffix.lower() in GEOTIFF_EXTENSIONS:
+        if format_of(path, None, ("npy", "geotiff")) == "geotiff":
             write_geotiff(draft, grid, NO_DATA_VALUES[result], place)
         else:
             with draft.open("wb") as file:

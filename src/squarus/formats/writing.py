@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from squarus.formats.files import replacing
+from squarus.formats.files import format_of, replacing
 from squarus.formats.grids import Allowance, Grid, has_colors
 from squarus.formats.rle import format_rle
 from squarus.shapes.art import to_art
@@ -19,16 +19,7 @@ from squarus.shapes.keys import encode
 from squarus.shapes.kinds import check_choice
 
 TEXT_FORMATS = ("art", "key", "json", "rle")
-FORMAT_OF_EXTENSION = {
-    ".txt": "art",
-    ".key": "key",
-    ".keys": "key",
-    ".json": "json",
-    ".jsonl": "json",
-    ".rle": "rle",
-    ".csv": "csv",
-    ".npy": "npy",
-}
+FILE_FORMATS = (*TEXT_FORMATS, "csv", "npy", "picture")
 GAP = 3
 
 _log = logging.getLogger(__name__)
@@ -114,20 +105,9 @@ def _join_band(band: list[list[str]]) -> str:
     return "\n".join("".join(parts).rstrip() for parts in zip(*columns, strict=True))
 
 
-def format_of(path: Path, asked: str | None = None) -> str:
-    """Return the format for `path`: the one `asked` for, or else that of its extension."""
-    implied = FORMAT_OF_EXTENSION.get(path.suffix.lower())
-    if asked and implied not in (None, "art", asked):
-        raise ValueError(f"{path}: its extension means {implied}, not {asked}")
-    if chosen := asked or implied:
-        return chosen
-    known = ", ".join([*FORMAT_OF_EXTENSION, ".svg", ".png"])
-    raise ValueError(f"{path}: the extension must be one of {known}")
-
-
 def save_grids(grids: Iterable[Grid], path: Path, text_format: str | None = None) -> None:
     """Write `grids` in the format of the extension. A failure leaves `path` as it was."""
-    chosen = format_of(path, text_format)
+    chosen = format_of(path, text_format, FILE_FORMATS)
     with replacing(path) as draft, draft.open("wb") as file:
         if chosen == "npy":
             np.save(file, _stacked(list(grids)), allow_pickle=False)

@@ -9,16 +9,12 @@ from squarus.frontier.advance import NEEDS_LIMB, NEEDS_SCRATCH, PAUSED, advance
 from squarus.frontier.layers import ENTRIES, GROUPS, LIMBS, STATES, Layer, new_layer, new_scratch
 from squarus.frontier.steps import Strip
 from squarus.jit import compiled
+from squarus.jit.effort import as_ints
 
 # States between two returns to Python, which is where a job can be stopped or saved.
 WORK_A_CALL = 2_000_000
 LEAST_ROOM = 1 << 12
 _GROWTH = 3
-
-
-def _as_ints(arrays: Any) -> Any:
-    """Uncompiled kernels are several times faster on Python's ints than on NumPy's."""
-    return type(arrays)(*(array.data for array in arrays))
 
 
 class Stepper:
@@ -59,7 +55,7 @@ class Stepper:
         finished = np.zeros((len(strip.copies), limbs, rules.budget + 1), np.int64)
         arrays: Any = self.layer, self._spare, self._scratch, strip.steps[:end], finished
         if not self.compile:
-            arrays = *map(_as_ints, arrays[:3]), list(map(strip.step, range(end))), finished.data
+            arrays = *map(as_ints, arrays[:3]), list(map(strip.step, range(end))), finished.data
         kernel: Any = compiled(advance) if self.compile else advance
         status, position, work = kernel(*arrays, rules, self.position, WORK_A_CALL)
         if (position - self.position) % 2:
@@ -68,7 +64,7 @@ class Stepper:
         for column, limb, size in np.argwhere(finished).tolist():
             count = int(finished[column, limb, size]) << (limb * rules.limb_bits)
             self.counts[size] += strip.copies[column] * count
-        return status
+        return int(status)
 
     def _grow_spare(self, limbs: int) -> None:
         needed = np.maximum(np.maximum(self.layer.used, self._spare.used), LEAST_ROOM)

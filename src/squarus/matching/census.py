@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from squarus.jit.effort import batches, runner, steps
 from squarus.matching.colors import CELLS_A_STEP, Cells
 from squarus.matching.groups import SHAPES_A_STEP, Groups, Tally
 from squarus.matching.objects import (
@@ -24,7 +25,6 @@ from squarus.matching.outlines import is_plain, settle_outline
 from squarus.shapes.bitmaps import key_room, new_planes, read_keys
 from squarus.shapes.boards import SIDE
 from squarus.shapes.canonical import motion_set
-from squarus.shapes.effort import batches, runner, steps
 from squarus.shapes.grids import ShapeLike, as_grid
 from squarus.shapes.kinds import Kind
 from squarus.shapes.motions import MOTIONS, Motion

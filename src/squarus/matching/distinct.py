@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from squarus.jit.effort import runner, steps, worth_compiling
 from squarus.matching.api import key
 from squarus.matching.colors import CELLS_A_STEP, Cells
 from squarus.matching.groups import Groups, Tally
 from squarus.shapes.boards import SIDE, Words
 from squarus.shapes.canonical import SECONDS_A_KEY, motion_set, stack_keys
-from squarus.shapes.effort import runner, steps, worth_compiling
 from squarus.shapes.grids import ShapeLike, as_numbers
 from squarus.shapes.kinds import Kind
 from squarus.shapes.shape import Shape

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from squarus.jit import inlined, kernel
 from squarus.jit.bits import bit_length, prefetch, unsigned, wrapping_multiply
+from squarus.jit.effort import Runner, runner, steps
 from squarus.matching.colors import Cells, arrange_colors
 from squarus.shapes.bitmaps import key_room, new_planes, read_keys, write_board_keys
 from squarus.shapes.boards import SIDE, Word, Words, settle_boards
-from squarus.shapes.effort import Runner, runner, steps
 from squarus.shapes.keys import encode_colors
 from squarus.shapes.shape import Shape
 

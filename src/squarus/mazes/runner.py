@@ -6,28 +6,19 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any, TypeVar, cast
 
-import numpy as np
-
 from squarus.jit import Function, compiled
+from squarus.jit.effort import as_ints, worth_compiling
 
 Item = TypeVar("Item")
 
-# Plain Python takes about as long for this many steps as Numba takes to load.
-PLAIN_STEPS = 2_000_000
+PLAIN_SECONDS_A_STEP = 2e-7
 # More steps than this could keep Ctrl-C waiting.
 LONG_JOB = 2**26
 
-_plain_steps_left = PLAIN_STEPS
-
 
 def runner(function: Function, steps: int, in_parts: bool = False) -> Function:
-    """Return the kernel `function`, ready for a job of about `steps` steps, perhaps `in_parts`.
-
-    Jobs run uncompiled until together they have cost as much as loading the machine code would.
-    """
-    global _plain_steps_left
-    _plain_steps_left -= steps
-    if _plain_steps_left >= 0:
+    """Return the kernel `function`, ready for a job of about `steps` steps, perhaps `in_parts`."""
+    if not worth_compiling(steps * PLAIN_SECONDS_A_STEP):
         return cast(Function, partial(_run_plain, function))
     if steps > LONG_JOB and not in_parts:
         return cast(Function, partial(_run_aside, compiled(function)))
@@ -35,8 +26,7 @@ def runner(function: Function, steps: int, in_parts: bool = False) -> Function:
 
 
 def _run_plain(function: Callable[..., Any], *arguments: Any) -> Any:
-    # A memoryview's items are Python's integers, which are much quicker than NumPy's.
-    return function(*(item.data if isinstance(item, np.ndarray) else item for item in arguments))
+    return function(*map(as_ints, arguments))
 
 
 def _run_aside(function: Callable[..., Any], *arguments: Any) -> Any:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from squarus.jit import inlined, kernel
 from squarus.jit.bits import count_ones, trailing_zeros, unsigned
+from squarus.jit.effort import Runner, runner, steps
 from squarus.shapes.boards import Words
-from squarus.shapes.effort import Runner, runner, steps
 from squarus.shapes.keys import MOST_CELLS_IN_BOX
 
 Indices = NDArray[np.int32]

@@ -14,7 +14,9 @@ from squarus.jit import compiled
 
 Runner = Callable[[Any], Any]
 
-_seconds_left = 0.4
+SECONDS_TO_LOAD = 0.4
+
+_seconds_left = SECONDS_TO_LOAD
 
 
 def worth_compiling(seconds: float) -> bool:
@@ -27,6 +29,16 @@ def worth_compiling(seconds: float) -> bool:
 def runner(seconds: float) -> Runner:
     """Return `compiled`, or a function that leaves kernels as they are if that is quicker."""
     return compiled if worth_compiling(seconds) else lambda function: function
+
+
+def as_ints(value: Any) -> Any:
+    """Return an array, or a named tuple of them, as memory views.
+
+    Their items are Python's ints, on which uncompiled kernels run several times faster.
+    """
+    if hasattr(value, "_make"):
+        return value._make(map(as_ints, value))
+    return value.data if isinstance(value, np.ndarray) else value
 
 
 def steps(total: int, size: int) -> Iterator[slice]:
