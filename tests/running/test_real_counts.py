@@ -33,7 +33,7 @@ def start(command, **options):
     [
         ("count 28 --kind fixed", column("polyominoes", "fixed")[28], 2),
         pytest.param("count 31", FREE[31], 50, marks=pytest.mark.slow),
-        pytest.param(pinwheel(26), QUARTERS[26], 50, marks=pytest.mark.slow),
+        pytest.param(pinwheel(28), QUARTERS[28], 50, marks=pytest.mark.slow),
     ],
 )
 def test_killed_runs_give_the_published_value(command, answer, kills, tmp_path, monkeypatch):
