@@ -5,6 +5,7 @@ board in the first piece, so unless the motion leads round in a cycle, it settle
 """
 
 import itertools
+import random
 from collections.abc import Iterator
 
 import numpy as np
@@ -52,19 +53,26 @@ def _first_piece(bits: dict[Point, int], motion: Motion, anchor: Point, target: 
     return sum(1 << bits[point] for point in piece) if anchor in piece else 0
 
 
+def _is_turned(board: Board, piece: int) -> bool:
+    """Tell whether a half turn of the board takes the piece to the rest."""
+    return int(f"{piece:0{board.length - 1}b}"[::-1], 2) == board.cells ^ piece
+
+
 def halvings(board: Board, report: Report) -> Iterator[Partition]:
     """Yield every fixed cut in two."""
+    symmetric = Motion.HALF_TURN in board.symmetries
+    if symmetric:
+        yield from turned_cuts(board, 2, report)
     points = [(row, column) for row, column in board.points.tolist()]
-    bits = dict(zip(points, board.bits.tolist(), strict=True))
-    # A symmetric piece has several motions to the other. Only the half turn has many cuts, so it
-    # goes last, and they need not be remembered.
+    # A wrong motion often fits one region of the board, so scattered cells refute it soonest.
+    bits = dict(
+        random.Random(0).sample([*zip(points, board.bits.tolist(), strict=True)], board.size)
+    )
     others = [motion for motion in MOTIONS if motion is not Motion.HALF_TURN]
-    found = {0}
-    for motion, target in itertools.product(others, points):
-        report(0)
+    found = {0}  # A symmetric piece has several motions to the other.
+    for tried, (motion, target) in enumerate(itertools.product(others, points)):
+        report(1 if symmetric else tried / len(others) / len(points))
         piece = _first_piece(bits, motion, points[0], target)
-        if piece not in found and board.is_connected(piece):
+        if piece not in found and not _is_turned(board, piece) and board.is_connected(piece):
             found.add(piece)
             yield piece, board.cells ^ piece
-    if Motion.HALF_TURN in board.symmetries:
-        yield from (cut for cut in turned_cuts(board, 2, report) if found.isdisjoint(cut))

@@ -14,6 +14,7 @@ from squarus.shapes.motions import Motion, motions_of
 from squarus.shapes.shape import Shape
 
 LETTERS = "." + string.ascii_uppercase + string.ascii_lowercase
+IMPOSSIBLE = "the count is impossible: this is a fault in Squarus or in the machine"
 CELLS_A_BATCH = 1 << 16
 _HASH_BASE = 0x9E3779B97F4A7C15
 
@@ -116,6 +117,13 @@ def _least(labels: NDArray[Any], symmetries: Iterable[Motion]) -> NDArray[Any]:
 def symmetries_of(board: Board, kind: Kind) -> list[Motion]:
     """Return the motions after which a cut of this kind is still the same."""
     return [motion for motion in board.symmetries if motion in motions_of(kind)]
+
+
+def burnside(kept: int, motions: int) -> int:
+    """Return how many cuts are distinct, given the sum of those that each motion keeps."""
+    if kept % motions:
+        raise ArithmeticError(IMPOSSIBLE)
+    return kept // motions
 
 
 def distinct_cuts(board: Board, cuts: Iterable[Partition], kind: Kind) -> Iterator[Cut]:

@@ -20,6 +20,8 @@ Edge = frozenset[int]
 """The two cells that a stretch of line runs between."""
 Moves = dict[int, list[tuple[int, int]]]
 """For each junction, those one edge away, and what that edge changes in the pieces."""
+_Frame = tuple[Iterator[tuple[int, int]], int, int]
+"""A point of the line: the moves still to try, its junction, and the pieces so far."""
 OUTSIDE = 0
 STEPS_A_REPORT = 10_000
 
@@ -73,32 +75,33 @@ def _shadows(board: Board, edges: dict[Edge, list[int]]) -> dict[Edge, int]:
     return shadows
 
 
-def _has_way_out(moves: Moves, orbits: list[int], visited: bytearray, start: int) -> bool:
-    seen, reached = visited.copy(), [start]
-    while reached:
-        for junction, _ in reversed(moves[reached.pop()]):
-            if not seen[orbits[junction]]:
-                seen[orbits[junction]] = True
-                reached.append(junction)
-        if seen[OUTSIDE]:
-            return True
-    return False
+def _back_out(moves: Moves, orbits: list[int], visited: bytearray, stack: list[_Frame]) -> None:
+    """Shorten the line until its end is no longer walled in."""
+    seen = visited.copy()
+    while len(stack) > 1:
+        reached = [stack[-1][1]]
+        while reached:
+            for junction, _ in moves[reached.pop()]:
+                if junction == OUTSIDE:
+                    return
+                if not seen[orbits[junction]]:
+                    seen[orbits[junction]] = True
+                    reached.append(junction)
+        visited[orbits[stack.pop()[1]]] = False
 
 
 def _walk(moves: Moves, orbits: list[int], center: int, report: Report) -> Iterator[int]:
     """Yield the exclusive or of the moves' sets, for each line from the center to the outside."""
     visited = bytearray(len(orbits))
     visited[center] = True
-    stack = [(iter(moves[center]), center, 0)]
+    stack: list[_Frame] = [(iter(moves[center]), center, 0)]
     countdown, fruitless = STEPS_A_REPORT, 0
     while stack:
-        options, here, sides = stack[-1]
         fruitless += 1
-        if fruitless > len(orbits):  # By now it is worth testing whether the line is walled in.
-            if _has_way_out(moves, orbits, visited, here):
-                fruitless = 0
-            else:
-                options = iter(())
+        if fruitless > len(orbits):  # By now a look around costs less than the steps did.
+            _back_out(moves, orbits, visited, stack)
+            fruitless = 0
+        options, here, sides = stack[-1]
         for junction, change in options:
             if junction == OUTSIDE:
                 fruitless = 0

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 
 from squarus.cutting.board import Board, Partition
 from squarus.cutting.candidates import Cells, placements_by_shape
-from squarus.cutting.cut import symmetries_of
+from squarus.cutting.cut import burnside, symmetries_of
 from squarus.running.progress import Report
 from squarus.shapes.kinds import KINDS, Kind
 from squarus.shapes.motions import Motion
@@ -61,7 +61,10 @@ def count_tilings(board: Board, pieces: int, report: Report) -> dict[Kind, int]:
                 tiles = _by_first_cell(_symmetric_tiles(board, copies, symmetry))
                 kept[symmetry] += _count_tilings(board.cells, tiles)
     groups = {kind: symmetries_of(board, kind) for kind in KINDS}
-    return {kind: sum(kept[each] for each in group) // len(group) for kind, group in groups.items()}
+    return {
+        kind: burnside(sum(kept[each] for each in group), len(group))
+        for kind, group in groups.items()
+    }
 
 
 def tilings(board: Board, pieces: int, report: Report) -> Iterator[Partition]:

@@ -2,6 +2,7 @@
 
 import functools
 
+from squarus.cutting.cut import IMPOSSIBLE, burnside
 from squarus.cutting.folding import Cone
 from squarus.frontier.flows.plan import Step, plan, reversed_graph
 from squarus.frontier.flows.residues import primes_above
@@ -57,13 +58,13 @@ def _by_kind(cone: Cone, fixed: int) -> dict[Kind, int]:
     turns = 4 if cone.rows == cone.columns else 2
     kept_by_turns = cone.pieces * fixed
     kept_by_mirrors = 2 * straight
-    free, remainder = divmod(kept_by_turns + kept_by_mirrors, 2 * turns)
-    if remainder or fixed > _bound(cone):
-        raise ArithmeticError(
-            f"{_question(cone)}: the sweep's result is impossible. "
-            "This is a fault in Squarus or in the machine"
-        )
-    return {"free": free, "one-sided": kept_by_turns // turns, "fixed": fixed}
+    if fixed > _bound(cone):
+        raise ArithmeticError(IMPOSSIBLE)
+    return {
+        "free": burnside(kept_by_turns + kept_by_mirrors, 2 * turns),
+        "one-sided": burnside(kept_by_turns, turns),
+        "fixed": fixed,
+    }
 
 
 def count_by_sweep(cone: Cone, settings: Settings) -> dict[Kind, int]:
