@@ -42,9 +42,9 @@ def test_a_board_from_a_file_a_key_or_standard_input(run, tmp_path):
 
 
 def test_lists_as_text_and_json(run, tmp_path):
-    assert run("cut", "2x3", "--list").stdout == "AAA\nBBB\n\nAAB\nABB\n"
+    assert run("cut", "2x3", "--list").stdout == "AAB\nABB\n\nAAA\nBBB\n"
     lines = run("cut", "2x3", "--list", "--format", "json").stdout.splitlines()
-    grids = [[[1, 1, 1], [2, 2, 2]], [[1, 1, 2], [1, 2, 2]]]
+    grids = [[[1, 1, 2], [1, 2, 2]], [[1, 1, 1], [2, 2, 2]]]
     assert [json.loads(line) for line in lines] == grids
     run("cut", "2x3", "--list", "-o", tmp_path / "cuts.json")
     assert json.loads((tmp_path / "cuts.json").read_text()) == grids

@@ -93,7 +93,7 @@ def cuts(
     """Return a lazy iterator of the cuts that `count_cuts` counts.
 
     >>> [*cuts((2, 3))]
-    [<Cut AAA/BBB>, <Cut AAB/ABB>]
+    [<Cut AAB/ABB>, <Cut AAA/BBB>]
     """
     check_choice("kind", kind, KINDS)
     question = ask(board, pieces, without_center, pinwheel)
