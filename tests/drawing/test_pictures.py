@@ -156,3 +156,10 @@ def test_refusals(tmp_path):
 
 def test_colors_are_distinct():
     assert len(set(distinct_colors(255))) == 255
+
+
+def test_the_results_of_a_census_can_be_drawn():
+    found = sq.census("11..2/1...2/..33.")
+    assert sq.draw(found.keys).svg() == sq.draw(found.shapes).svg()
+    assert sq.draw(found.objects).svg() == sq.draw(["##/#.", "#/#", "##"]).svg()
+    assert sq.draw(found.objects[1]).svg() == sq.draw(sq.Shape("#/#")).svg()

@@ -173,3 +173,11 @@ def test_npy(read, dtype, order):
 def test_bad_npy(read, data, message):
     with pytest.raises(ValueError, match=message):
         read(data)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_damaged_picture_gives_one_message(read):
+    file = io.BytesIO()
+    Image.new("L", (4, 4)).save(file, "TIFF")
+    with pytest.raises(ValueError, match=r"shapes\.txt: "):
+        read(file.getvalue()[:50])

@@ -28,6 +28,15 @@ SPELLINGS_OF_S = {
     "title above letters x": "ESS\nXX.\n.XX\n",
     "comment": "# drawn by hand\n##.\n.##\n",
     "number of the shape": "1)\n##.\n.##\n",
+    "bare number": "1\n##.\n.##\n",
+    "number as wide as the art": "35.\n##.\n.##\n",
+    "number after a hash": "# 12\n##\n.##\n",
+    "number above digits": "7\n110\n011\n",
+    "name that is a mark": "X\n##.\n.##\n",
+    "name that is the art's mark": "O\nOO.\n.OO\n",
+    "size with an x": "2x3\n110\n011\n",
+    "Markdown heading": "## The S piece\n##.\n.##\n",
+    "ESRI grid": "ncols 3\nnrows 2\ncellsize 1\nNODATA_value -9999\n1 1 -9999\n-9999 1 1\n",
     "contest size": "2 3\n##.\n.##\n",
     "contest size and numbers": "2 3\n1 1 0\n0 1 1\n",
     "key": "2x3-cc\n",
@@ -106,6 +115,10 @@ def test_values_are_kept(read, text):
         ("##\n#.", "a.csv", [[[1, 1], [1, 0]]]),
         ("1 1\n1 1", "a.txt", [[[1, 1], [1, 1]]]),
         ("# #\n###", "a.txt", [[[1, 0, 1], [1, 1, 1]]]),
+        ("X\nXX", "a.txt", [[[1, 0], [1, 1]]]),
+        ("1\n11\n01", "a.txt", [[[1, 0], [1, 1], [0, 1]]]),
+        ("#-\n---\n-#", "a.txt", [[[1, 0, 0], [0, 0, 0], [0, 1, 0]]]),
+        ("1\n10\n20", "a.csv", [[[1], [10], [20]]]),
         ("10 -2\n0.5 0", "a.txt", [[[10, -2], [0.5, 0]]]),
         ("9007199254740993,-9007199254740993", "a.csv", [[[2**53 + 1, -(2**53) - 1]]]),
     ],
@@ -133,6 +146,13 @@ def test_grids(read, text, name, grids):
         ('{"a": [[1]],\n "b": [[1, 0],\n [1]]}', "line 3 (b[1]): this should be a row of 2"),
         ("[[1]]\n[[1,\nnull]]", "line 3 ([0][1]): a cell must be a number, not null"),
         ("row,column\n0,0\n0,1", "line 1: this is a list of coordinates"),
+        ("x,y\n0,0\n0,1", "line 1: this is a list of coordinates"),
+        ("row,col,value\n0,0,1\n0,1,1", "line 1: this is a list of coordinates"),
+        ("x,o\no,x", "line 1: O may mean filled or empty"),
+        ("##. the S piece\n.##", "line 1: 't'"),
+        ("### the T piece\n.#.", "line 1: 't'"),
+        ("##\n#.\n---\n###", "line 3: '---' doesn't look like a row"),
+        ("##.\n.##\n2 2\n##\n##", "line 3: '2 2' doesn't look like a row"),
         ("#Life 1.06\n0 -1\n1 0", "line 1: this is a list of coordinates"),
         ("0.5," + "9" * 400, "line 1: '9999"),
         ("[[NaN]]", "not NaN"),
@@ -211,3 +231,16 @@ def test_a_source_may_be_the_shape_itself_unless_a_file_has_that_name(tmp_path, 
     assert sq.read_shapes("2x3-cc") == [sq.Shape("#")]
     with pytest.raises(FileNotFoundError):
         sq.read_shapes("3x3-board.txt")
+
+
+def test_grids_slice_like_a_list(tmp_path):
+    (tmp_path / "a.txt").write_text("#\n\n##\n\n###\n")
+    grids = sq.read_grids(tmp_path / "a.txt")
+    assert [grid.array.size for grid in grids[1:]] == [2, 3]
+    assert repr(grids) == f"<Grids: 3 from {tmp_path / 'a.txt'}>"
+
+
+@pytest.mark.parametrize("art", ["XX./.XX", "12/.2"])
+def test_art_that_could_be_a_path_gets_a_hint(art):
+    with pytest.raises(ValueError, match="Art in place of a file takes"):
+        sq.read_grids(art)

@@ -127,3 +127,9 @@ def test_the_result_outlives_its_grid_and_can_be_pickled():
 def test_bad_input(arguments, words):
     with pytest.raises((TypeError, ValueError), match=words):
         sq.census(**arguments)
+
+
+def test_an_object_stands_for_its_shape_as_it_lies():
+    objects = sq.census("11..2/1...2/..33.").objects
+    assert sq.unique(objects, kind="fixed").keys.tolist() == ["2x2-e", "2x1-c", "1x2-c"]
+    assert sq.match(objects[1], objects[2]) is sq.Motion.TURN_CLOCKWISE

@@ -119,3 +119,17 @@ def test_without_rasterio_the_extra_is_named(tmp_path, run, monkeypatch):
     result = run("maze", source, "--coding", "esri")
     assert result.exit_code == 2
     assert "geo extra" in result.stderr
+
+
+def test_one_line_may_stand_in_place_of_a_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert sq.trace_file("RRD/RDD/ULL").trapped == 9
+    assert sq.trace_file(">v/^<").trapped == 4
+    assert sq.trace_file("RL").trapped == 2
+    (tmp_path / "RL").write_text("LR")
+    assert sq.trace_file("RL").escaped == 2
+
+
+def test_a_grid_that_was_read_can_be_traced(tmp_path):
+    (tmp_path / "flow.csv").write_text("1,16\n4,4\n")
+    assert sq.trace(sq.read_grids(tmp_path / "flow.csv")[0], "esri").trapped == 2

@@ -70,3 +70,8 @@ def test_the_terminal_map_is_colored():
     maze = sq.trace("LRL")
     green, red = click.style("←", "green", reverse=True), click.style("⇒", "red", bold=True)
     assert next(map_lines(maze, walk=maze.path(0, 0))).startswith(f"{green} {red} ")
+
+
+def test_a_maze_must_be_traced_before_it_is_drawn():
+    with pytest.raises(TypeError, match="what trace returns"):
+        sq.draw_maze("RL")

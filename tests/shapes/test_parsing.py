@@ -106,3 +106,21 @@ def test_damaged_text_is_refused_or_read_exactly():
                 assert shape.key("fixed") == text.strip()
                 outcomes["read"] += 1
     assert min(outcomes["refused"], outcomes["read"]) > 30
+
+
+@pytest.mark.parametrize("size", ["6x6", "10X4\n"])
+def test_a_size_is_not_taken_for_a_row_of_three_cells(size):
+    with pytest.raises(ValueError, match="is a size"):
+        Shape(size)
+
+
+def test_a_file_is_not_taken_for_art(tmp_path):
+    with pytest.raises(ValueError, match="read_grids reads files"):
+        Shape("tasks/0a1b.json")
+    with pytest.raises(TypeError, match="read_grids reads files"):
+        Shape(tmp_path)
+
+
+def test_a_kind_is_not_taken_for_colors():
+    with pytest.raises(TypeError, match="only a key has a kind"):
+        Shape("##", "fixed")

@@ -71,7 +71,8 @@ def _is_one_shape(source: Any) -> bool:
     if isinstance(source, str | NamedGrid):
         return True
     if hasattr(source, "__array__"):
-        return np.ndim(source) != 3 and np.asarray(source).dtype.kind != "U"
+        array = np.asarray(source)
+        return array.ndim != 3 and (array.ndim != 1 or array.dtype.kind not in "OUT")
     if not isinstance(source, list | tuple | Set):
         return not isinstance(source, Iterable)
     # The members of one shape are rows or cells: flat runs of numbers.

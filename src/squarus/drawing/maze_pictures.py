@@ -39,6 +39,8 @@ def draw_maze(maze: Trace, show: Result = "fate", walk: Walk | None = None) -> S
     Loops are dark, and a `walk` from `maze.path` is a line. The picture shows in a notebook, and
     its `save` writes SVG or PNG.
     """
+    if not isinstance(maze, Trace):
+        raise TypeError(f"draw_maze takes what trace returns, not this {type(maze).__name__}")
     check_choice("show", show, RESULTS)
     side = max(maze.shape)
     stride = math.ceil(side / LARGEST_IN_FULL)

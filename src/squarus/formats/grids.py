@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,7 +48,16 @@ class Grids:
     def __len__(self) -> int:
         return len(self.arrays)
 
-    def __getitem__(self, index: int) -> NamedGrid:
+    def __repr__(self) -> str:
+        return f"<Grids: {len(self):,} from {self.source}>"
+
+    @overload
+    def __getitem__(self, index: int) -> NamedGrid: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[NamedGrid]: ...
+    def __getitem__(self, index: int | slice) -> NamedGrid | list[NamedGrid]:
+        if isinstance(index, slice):
+            return [self[item] for item in range(len(self))[index]]
         index = range(len(self))[index]
         return NamedGrid(self.name(index), self.arrays[index])
 

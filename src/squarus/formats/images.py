@@ -23,8 +23,9 @@ def parse_image(data: bytes, tones: Tones) -> list[tuple[str, Grid]]:
     """Return each frame of a picture."""
     allowance = Allowance()
     frames = []
-    # Pillow warns at a size that is within our limit.
-    with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+    with warnings.catch_warnings():
+        # Pillow warns at a size that is within our limit, and of damaged tags that it skips.
+        warnings.filterwarnings("ignore", module=r"PIL\.")
         try:
             with Image.open(io.BytesIO(data), formats=FORMATS) as image:
                 for frame in [image] if image.format == "MPO" else ImageSequence.Iterator(image):

@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,8 @@ from squarus.mazes.arrows import Bytes
 from squarus.mazes.codings import Coding, Numbers
 from squarus.mazes.text import parse_text
 from squarus.mazes.tracing import NO_DATA_VALUES, Result, Trace
+
+_INLINE_MAZE = re.compile(r"[UDLR][UDLR/]+|[v<>^][v<>^/]+")
 
 
 def trace_file(
@@ -49,6 +52,8 @@ def read_maze(
 
 
 def _read_cells(source: str | os.PathLike[str]) -> tuple[Bytes | Numbers, Georeference]:
+    if isinstance(source, str) and _INLINE_MAZE.fullmatch(source) and not os.path.lexists(source):
+        return parse_text(source)[0], Georeference()
     path = Path(source)
     on_disk = source != "-" and path.is_file() and path.stat().st_size > 0
     # Mapping the file lets a header refuse an oversized grid before any of it is read.

@@ -21,6 +21,7 @@ from squarus.shapes.shape import Shape
 Source = str | os.PathLike[str]
 
 _INLINE_ART = re.compile(r"[#.01]+(?:/[#.01]+)+|\.*#[#.]*")
+_OTHER_ART = re.compile(r"(?=.*[#.])[#.*0-9A-Zxo]{2,}(?:/[#.*0-9A-Zxo]+)+")
 _PLAIN_NETPBM = re.compile(r"P[1-6]\s+(?:#.*\s+)*+[0-9]+\s+[0-9]+\s")
 _MARKDOWN_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
@@ -43,6 +44,10 @@ def read_grids(source: Source, tones: Tones = "auto") -> Grids:
             source,
             [Allowance().decode(source) if looks_like_key(source) else from_art(source)],
             str,
+        )
+    if isinstance(source, str) and _OTHER_ART.fullmatch(source) and not os.path.lexists(source):
+        raise ValueError(
+            f"{source}: no such file. Art in place of a file takes # and ., or 1 and 0"
         )
     name = "standard input" if source == "-" else os.fspath(source)
     data = read_bytes(source)

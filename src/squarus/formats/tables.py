@@ -17,7 +17,10 @@ SEPARATORS = ";\t|,"
 
 _WORDS = dict.fromkeys([*FILLED.lower(), "true"], 1) | dict.fromkeys([*EMPTY, "false", ""], 0)
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]+)?")
-_COORDINATES = re.compile(r"\W*(?:x\W+y|y\W+x|row\W+col(?:umn)?|Life 1\.06)\W*", re.IGNORECASE)
+_COORDINATES = re.compile(
+    r"\W*(?:(?:x\W+y|y\W+x|r\W+c|i\W+j|row\W+col(?:umn)?)(?:\W+(?:value|colou?r))?|Life 1\.06)\W*",
+    re.IGNORECASE,
+)
 _LARGEST_EXACT_FLOAT = 2**53
 
 
@@ -30,6 +33,11 @@ def is_cell(field: str) -> bool:
     """Tell whether `field` is a number or a word for filled or empty."""
     field = field.strip(' "').lower()
     return field in _WORDS or _NUMBER.fullmatch(field) is not None
+
+
+def names_coordinates(header: str) -> bool:
+    """Tell whether `header` is that of a list of cells, such as `x,y`."""
+    return _COORDINATES.fullmatch(header) is not None
 
 
 def is_spaced_numbers(lines: list[Line]) -> bool:
@@ -47,7 +55,7 @@ def parse_table(lines: list[Line], separator: str | None, header: str, cells: Al
 
     `header` is the line of words above, if any. A blank corner in it marks a column of row names.
     """
-    if _COORDINATES.fullmatch(header):
+    if names_coordinates(header):
         raise ValueError(f"line {lines[0][0] - 1}: this is a list of coordinates, not a grid")
     if _counts_columns(lines, separator):
         header, lines = lines[0][1], lines[1:]
@@ -110,6 +118,8 @@ def _parse_fields(lines: list[Line], separator: str | None, skip: int, cells: Al
     for (number, _), row in zip(lines, rows, strict=True):
         with at_line(number):
             values |= {field: _value(field) for field in row if field not in values}
+    if {field.lower() for field in values} == {"x", "o"}:
+        raise ValueError(f"line {lines[0][0]}: O may mean filled or empty here: write 1 and 0")
     if any(isinstance(value, float) for value in values.values()):
         values = {field: float(value) for field, value in values.items()}
     grid = np.zeros((len(rows), width), as_numbers(list(values.values())).dtype)

@@ -10,7 +10,14 @@ from string import ascii_uppercase
 import numpy as np
 
 from squarus.formats.grids import Allowance, Grid, Line, at_line
-from squarus.formats.tables import is_cell, is_spaced_numbers, parse_table, separator_in
+from squarus.formats.labels import check_one_shape, is_label, is_row_with_remark
+from squarus.formats.tables import (
+    is_cell,
+    is_spaced_numbers,
+    names_coordinates,
+    parse_table,
+    separator_in,
+)
 from squarus.shapes.art import EMPTY, FILLED, from_art
 from squarus.shapes.keys import looks_like_key
 
@@ -20,6 +27,7 @@ _LETTER_VALUES = bytes.maketrans(f".{ascii_uppercase}".encode(), bytes(range(27)
 _WORD = re.compile(r"[^\W\d_]{3}")
 _SHORT_NAME = re.compile(r"(?:#+ )?[^\W\d_][\w ]*:?|[0-9]+[:)]")
 _SLIP = re.compile(r"[#.]\S*[#.]")
+_NO_DATA = re.compile(r"nodata_value\s+(-?[0-9]+\.?[0-9]*(?:e[-+]?[0-9]+)?)", re.IGNORECASE)
 _BETWEEN_KEYS = re.compile(r'[\s,;"]+')
 _TAB_BETWEEN_CELLS = re.compile(r"\S *\t[ \t]*\S")
 
@@ -48,6 +56,7 @@ def parse_blocks(text: str, is_table: bool = False) -> Iterator[tuple[str, Grid]
     starts = []
     for block in blocks:
         titles = 0 if all_letters and _is_lettered(block) else _count_titles(block)
+        titles += not is_table and _starts_with_label(block[titles:])
         lines = block[titles:]
         if not lines:
             continue
@@ -57,7 +66,8 @@ def parse_blocks(text: str, is_table: bool = False) -> Iterator[tuple[str, Grid]
         else:
             starts.append(lines[0][0])
             header = block[titles - 1][1] if titles else ""
-            yield f"line {lines[0][0]}", _parse_grid(lines, is_table, header, allowance)
+            grid = _parse_grid(lines, is_table, header, allowance)
+            yield f"line {lines[0][0]}", _without_no_data(grid, block[:titles])
     if is_table and len(starts) > 1:
         message = "A blank line starts a new grid at line %d. Write commas for an empty row."
         logging.getLogger(__name__).info(message, starts[1])
@@ -90,7 +100,21 @@ def _parse_grid(lines: list[Line], is_table: bool, header: str, cells: Allowance
         return parse_table(lines, separator, header, cells)
     if is_spaced_numbers(lines) or (is_table and all(is_cell(line) for _, line in lines)):
         return parse_table(lines, None, header, cells)
+    check_one_shape(lines)
     return parse_art(lines, cells)
+
+
+def _without_no_data(grid: Grid, titles: list[Line]) -> Grid:
+    """Empty the cells that the header of an ESRI ASCII grid calls no-data."""
+    for _, title in titles:
+        if no_data := _NO_DATA.fullmatch(title.strip()):
+            grid[grid == float(no_data[1])] = 0
+    return grid
+
+
+def _starts_with_label(lines: list[Line]) -> bool:
+    rows = [line.strip() for _, line in lines]
+    return len(rows) > 1 and is_label(rows[0], rows[1:]) and all(map(_ART.fullmatch, rows[1:]))
 
 
 def _states_size(lines: list[Line]) -> bool:
@@ -130,13 +154,19 @@ def _count_titles(block: list[Line]) -> int:
     last = len(block) - len(list(capitals))
     if len(block) - last < 2 or not _is_lettered(block[last:]):
         last = len(block)
-    return next((count for count in range(last) if not _is_title(block[count][1].strip())), last)
+    lines = itertools.chain((line.strip() for _, line in block), [""])
+    titles = itertools.takewhile(lambda pair: _is_title(*pair), itertools.pairwise(lines))
+    return len(list(itertools.islice(titles, last)))
 
 
-def _is_title(line: str) -> bool:
+def _is_title(line: str, following: str) -> bool:
     """Tell words from a row of cells, even from one with a slip in it."""
     if _ART.fullmatch(line) or _SLIP.fullmatch(line) or _starts_with_key(line):
         return False
+    if is_row_with_remark(line, following):
+        return False
+    if names_coordinates(line):
+        return True
     fields = [field.strip(' "') for field in line.split(separator_in(line))]
     fields = [field for field in fields if field]
     words = [field for field in fields if not is_cell(field)]

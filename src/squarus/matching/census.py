@@ -57,6 +57,9 @@ class PlacedObject(NamedTuple):
         """The object as it lies in the grid."""
         return self.motion.apply(Shape._from_valid_key(self.key))
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return self.shape.__array__(dtype, copy)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Census(Groups):

@@ -61,7 +61,7 @@ def read_cells(maze: Any) -> Bytes | Numbers:
         if maze[-5:].lower().endswith(_EXTENSIONS):
             raise ValueError(f"{maze[-60:]!r} looks like a file's name; trace_file reads files")
         return parse_text(maze)[0]
-    if isinstance(maze, list | tuple):
+    if isinstance(maze, list | tuple) and not hasattr(maze, "__array__"):
         if all(isinstance(row, str) for row in maze):
             return read_cells("\n".join(maze))
         _check_rows(maze)

@@ -22,6 +22,7 @@ _VALUES = (
 )
 _TO_BYTES = str.maketrans(_VALUES)
 _STRANGER = re.compile(f"[^{re.escape(''.join(_VALUES))}]")
+_SIZE = re.compile(r"\s*[1-9][0-9]*[xX][1-9][0-9]*\s*")
 _SPACED_ROW = re.compile(r"(?:[^ ](?: +[^ ])*+)?")
 
 
@@ -35,6 +36,8 @@ def from_art(text: str, first_line: int = 1) -> NDArray[np.uint8]:
     >>> from_art("##./.2").tolist()
     [[1, 1, 0], [0, 2, 0]]
     """
+    if _SIZE.fullmatch(text):
+        raise ValueError(f"line {first_line}: {text.strip()[:40]!r} is a size, not a shape")
     marks = {mark for mark in _VALUES if mark in text}
     has_empty_mark = not marks.isdisjoint(EMPTY + "0")
     numbered = list(_numbered_rows(text.removeprefix("\ufeff"), first_line, has_empty_mark))

@@ -1,6 +1,8 @@
 """Everything that can stand for a shape, turned into one thing: a 2-D array of numbers."""
 
 import operator
+import os
+import re
 from collections.abc import Set
 from typing import Any, TypeAlias
 
@@ -13,13 +15,21 @@ from squarus.shapes.keys import MOST_CELLS_IN_BOX, decode, looks_like_key
 ShapeLike: TypeAlias = ArrayLike | str | Set[tuple[int, int]]
 """A `Shape`, text art, a key, a 2-D array, nested lists, or a set of (row, column)."""
 
+_FILE_NAME = re.compile(r"[^\n]*\w\.(?:txt|keys?|jsonl?|rle|cells|csv|npy|png|svg|tiff?|pbm)", re.I)
+
 
 def as_grid(source: ShapeLike) -> NDArray[Any]:
     """Return `source` as a 2-D array of numbers, with its padding. An array isn't copied."""
     if type(source) is np.ndarray and source.ndim == 2 and source.dtype.kind in "biu":
         return source
     if isinstance(source, str):
-        return decode(source) if looks_like_key(source) else from_art(source)
+        if looks_like_key(source):
+            return decode(source)
+        if _FILE_NAME.fullmatch(source[-60:]):
+            raise ValueError(f"{source[-60:]!r} looks like a file's name; read_grids reads files")
+        return from_art(source)
+    if isinstance(source, os.PathLike):
+        raise TypeError("a path is not a shape; read_grids reads files")
     if isinstance(source, Set):
         return _from_cells(source)
     array = _as_array(source)

@@ -28,6 +28,8 @@ class Shape:
     __slots__ = ("_array", "_fixed_key")
 
     def __init__(self, source: ShapeLike, colors: bool = False) -> None:
+        if isinstance(colors, str):
+            raise TypeError(f"colors must be True or False, not {colors!r}; only a key has a kind")
         self._fixed_key = encode(crop(as_grid(source)), colors)
         self._array: NDArray[Any] | None = None
 
