@@ -19,7 +19,7 @@ from squarus.running.jobs import Context, Job, Results
 
 # Measured seconds. A step costs something for each slot of the boundary and each count it writes.
 PLAIN_SLOT_SECONDS, PLAIN_COUNT_SECONDS = 7e-5, 3e-9
-SLOT_SECONDS, COUNT_SECONDS = 2e-7, 6.5e-10
+SLOT_SECONDS, COUNT_SECONDS = 2e-7, 5e-10
 FRESH_MEMORY_SECONDS = 2.5e-9
 LAYOUT_SECONDS = 3e-4
 LOADING_SECONDS = 0.6
@@ -112,6 +112,7 @@ def sweep(name: str, planner: Planner, primes: Sequence[int]) -> Sweep:
             layouts * LAYOUT_SECONDS + (len(batch) * each if compiling else plain),
             len(batch) * room * np.uint32().itemsize + layouts * LAYOUT_BYTES,
             threaded=compiling,
+            compiled=compiling,
         )
         for batch in batches
     ]
