@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 import squarus as sq
-from squarus.counting.api import ALL_SYMMETRIES, LARGEST_SIZE, MOTION_NAMES, Question
+from squarus.counting.api import LARGEST_SIZE, MOTION_NAMES, Question
 from squarus.counting.burnside import classes_of_kind, count_of_kind
 from squarus.shapes.kinds import KINDS, SYMMETRY_CLASSES
 from tests import reference
@@ -29,7 +29,7 @@ def test_unchanged_counts_equal_the_reference(size, motion):
 
 @pytest.mark.parametrize("largest", [13, 22, 31, pytest.param(40, marks=pytest.mark.slow)])
 def test_every_published_column(largest):
-    for size, unchanged in Question(ALL_SYMMETRIES, largest, {}).answer().items():
+    for size, unchanged in Question("classes", largest, {}).answer().items():
         ours = {kind: count_of_kind(unchanged, kind) for kind in KINDS}
         ours |= {f"class:{name}": n for name, n in classes_of_kind(unchanged, "free").items()}
         ours |= {f"unchanged:{motion}": unchanged[motion] for motion in MOTION_NAMES}
@@ -48,7 +48,7 @@ def test_counts_gives_every_size_on_any_threads(threads):
 
 
 def test_a_double_check_takes_other_jobs_and_agrees():
-    single, double = (Question(ALL_SYMMETRIES, 20, {"double_check": on}) for on in (False, True))
+    single, double = (Question("classes", 20, {"double_check": on}) for on in (False, True))
     assert len({job.name for job in double._jobs}) >= 2 * len({job.name for job in single._jobs})
     assert double.answer() == single.answer()
 

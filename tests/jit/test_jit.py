@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import squarus
 from squarus.jit import bits, compiled, kernel, lanes
@@ -81,3 +82,48 @@ def test_the_cache_follows_callees_and_is_optional(tmp_path):
     assert run(1, tmp_path / "cache") == (1, False)
     assert run(2, tmp_path / "cache") == (2, True)
     assert run(3, package / "outer.py" / "not a folder") == (3, True)
+
+
+def test_no_kernel_holds_a_float(tmp_path):
+    # Mixed signed and unsigned arithmetic silently turns into floats.
+    program = """
+import re, squarus as sq
+from squarus.jit import effort, entries
+effort.worth_compiling(1)
+sq.count(16), sq.count_cuts((18, 18)), sq.count_cuts((3, 4), pieces=3), list(sq.polyominoes(5))
+sq.unique([[[1, 1]]]).keys, sq.census('#.#').keys, sq.trace('RL').basin
+code = [text for entry in entries.values() for text in entry.inspect_llvm().values()]
+print(len(code) >= 10, [re.findall(r"[su]itofp .*", text) for text in code if "itofp" in text])
+"""
+    environment = os.environ | {"SQUARUS_CACHE_DIR": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment) == b"True []\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork and signals")
+def test_ctrl_c_and_a_fork_during_a_compilation(tmp_path):
+    program = """
+import os, signal, threading
+import numpy as np
+from squarus.jit import compiled
+from squarus.jit.compiler import global_compiler_lock
+from tests.jit.test_jit import _odd_ones_changed as function
+
+def interrupt():
+    while global_compiler_lock._lock.acquire(False):
+        global_compiler_lock._lock.release()
+    os.kill(os.getpid(), signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+fast, arguments = compiled(function), (np.ones(20, np.int64), 3, np.zeros(20, np.int64))
+threading.Thread(target=interrupt).start()
+try:
+    fast(*arguments)
+except KeyboardInterrupt:
+    if not os.fork():
+        os._exit(fast(*arguments))
+    print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    environment = os.environ | {"SQUARUS_CACHE_DIR": str(tmp_path)}
+    root = Path(__file__).parents[2]
+    command = [sys.executable, "-c", program]
+    assert subprocess.check_output(command, cwd=root, env=environment, timeout=300) == b"3\n"

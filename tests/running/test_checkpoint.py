@@ -143,9 +143,7 @@ def test_another_question_is_refused(saved):
     assert_refused(saved, r"belongs to another question \(Question\)", "Other")
 
 
-def test_another_version_or_format_is_refused(saved, monkeypatch):
-    monkeypatch.setattr(store, "exact_version", lambda: "9.9")
-    assert_refused(saved, "and this is 9.9")
+def test_another_format_is_refused(saved, monkeypatch):
     monkeypatch.setattr(store, "FORMAT", 2)
     assert_refused(saved, "has checkpoint format 1")
 

@@ -3,7 +3,6 @@
 import json
 import re
 import sys
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +10,8 @@ import click
 
 from squarus.cli.long_runs import long_run_options, print_estimate
 from squarus.cli.options import choice, format_option, kind_option, output_option
-from squarus.counting.api import ALL_SYMMETRIES, MOTION_NAMES, MotionName, Question
-from squarus.counting.burnside import MOTIONS_OF_KIND, Symmetry, classes_of_kind, count_of_kind
+from squarus.counting.api import MOTION_NAMES, MotionName, Question, Subject
+from squarus.counting.burnside import Symmetry, classes_of_kind, count_of_kind
 from squarus.formats.files import format_of, text_output
 from squarus.running.runner import RunOptions
 from squarus.shapes.kinds import Kind
@@ -72,10 +71,8 @@ class _Request:
     options: RunOptions
 
     def answer(self, sizes: range) -> None:
-        symmetries: Collection[Symmetry] = MOTIONS_OF_KIND[self.kind]
-        if self.motion or self.classes:
-            symmetries = [self.motion] if self.motion else ALL_SYMMETRIES
-        question = Question(symmetries, sizes[-1], self.options)
+        subject: Subject = self.motion or ("classes" if self.classes else self.kind)
+        question = Question(subject, sizes[-1], self.options)
         if self.estimate:
             print_estimate(question.estimate())
             return

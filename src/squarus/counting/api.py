@@ -10,22 +10,28 @@ from squarus.shapes.kinds import KINDS, Kind, SymmetryClass, check_choice, check
 
 MotionName = Literal["half-turn", "quarter-turn", "axis", "diagonal"]
 MOTION_NAMES: tuple[MotionName, ...] = get_args(MotionName)
-ALL_SYMMETRIES: tuple[Symmetry, ...] = get_args(Symmetry)
+
+Subject = Kind | MotionName | Literal["classes"]
+_NEEDS: dict[Subject, Collection[Symmetry]] = {
+    **{kind: MOTIONS_OF_KIND[kind] for kind in KINDS},
+    **{motion: [motion] for motion in MOTION_NAMES},
+    "classes": get_args(Symmetry),
+}
 
 # With k occupied boundary cells a shape weighs at least 3k − 4, and a word of links holds 27.
 LARGEST_SIZE = 75
 
 
 class Question:
-    """The fixed polyominoes with each of some `symmetries`, at every size up to `largest`."""
+    """The fixed polyominoes with each symmetry that `subject` needs, at sizes up to `largest`."""
 
-    def __init__(self, symmetries: Collection[Symmetry], largest: int, options: RunOptions) -> None:
+    def __init__(self, subject: Subject, largest: int, options: RunOptions) -> None:
+        symmetries = _NEEDS[subject]
         largest = check_positive("size", largest)
         if largest > LARGEST_SIZE:
             raise ValueError(f"size must be at most {LARGEST_SIZE}")
         self._settings = Settings(**options)
-        only = "" if len(symmetries) > 1 else f" ({next(iter(symmetries))})"
-        self._title = f"Counting to size {largest}{only}"
+        self._title = f"Counting to size {largest} ({subject})"
         routes = (False, True) if self._settings.double_check else (False,)
         self._plans = [Plan(symmetries, largest, self._settings, route) for route in routes]
         self._jobs = [job for plan in self._plans for job in plan.jobs]
@@ -49,8 +55,7 @@ def counts(size: int, kind: Kind = "free", **options: Unpack[RunOptions]) -> dic
     >>> counts(5)
     {1: 1, 2: 1, 3: 2, 4: 5, 5: 12}
     """
-    symmetries = MOTIONS_OF_KIND[check_choice("kind", kind, KINDS)]
-    table = Question(symmetries, size, options).answer()
+    table = Question(check_choice("kind", kind, KINDS), size, options).answer()
     return {size: count_of_kind(unchanged, kind) for size, unchanged in table.items()}
 
 
@@ -76,7 +81,7 @@ def symmetry_classes(
     {'none': 1, 'axis': 1, 'half-turn': 1, 'two-axes': 1, 'all': 1}
     """
     check_choice("kind", kind, KINDS)
-    return classes_of_kind(Question(ALL_SYMMETRIES, size, options).answer()[size], kind)
+    return classes_of_kind(Question("classes", size, options).answer()[size], kind)
 
 
 def count_unchanged(size: int, motion: MotionName, **options: Unpack[RunOptions]) -> int:
@@ -88,4 +93,4 @@ def count_unchanged(size: int, motion: MotionName, **options: Unpack[RunOptions]
     7
     """
     check_choice("motion", motion, MOTION_NAMES)
-    return Question([motion], size, options).answer()[size][motion]
+    return Question(motion, size, options).answer()[size][motion]

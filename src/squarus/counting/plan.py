@@ -123,7 +123,8 @@ class Plan:
     def _search_job(self, search: Search) -> Job:
         moves = costs.moves_of_search(search)
         run = partial(_run_search, search, moves, self._compile)
-        return Job(_name("search", search), run, moves * costs.SECONDS_A_MOVE, costs.LEAST_MEMORY)
+        seconds = moves * costs.SECONDS_A_MOVE
+        return Job(_name("search", search), run, seconds, costs.LEAST_MEMORY, False, self._compile)
 
     def _strip_job(self, design: Design, cost: costs.StripCost) -> Job:
         in_blocks = cost.is_heavy and cost.memory > self._settings.job_memory()
@@ -133,4 +134,5 @@ class Plan:
             cost.seconds,
             cost.memory_in_blocks if in_blocks else cost.memory,
             threaded=cost.is_heavy and not in_blocks,
+            compiled=self._compile,
         )

@@ -6,27 +6,34 @@ import hashlib
 import logging
 import os
 import tempfile
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numba
 import platformdirs
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
 from squarus.jit import entries, lane_lowering, lowering, marked
+from squarus.jit.aside import run_aside
 
 _SOURCE_ROOT = Path(__file__).parents[2]
 # Python's rule for division by zero would put a test before every division.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 _log = logging.getLogger(__name__)
-_lock = threading.Lock()
 _registered: set[Callable[..., Any]] = set()
 
 lowering.register()
 lane_lowering.register()
+# A child must not inherit a lock from a thread that was compiling, so a fork waits for it.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )
 
 
 def _source_file(module: str) -> Path | None:
@@ -86,15 +93,18 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
     settings: Any = numba.config
     previous, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
     try:
-        return numba.njit(function, nogil=True, cache=folder is not None, **_OPTIONS)
+        dispatcher: Any = numba.njit(function, nogil=True, cache=folder is not None, **_OPTIONS)
     finally:
         settings.CACHE_DIR = previous
+    # Inside the compiler, Ctrl-C would be swallowed or would end in a traceback.
+    dispatcher.compile = functools.partial(run_aside, dispatcher.compile)
+    return dispatcher
 
 
 def compile_entry(function: Callable[..., Any]) -> Any:
     """Return the dispatcher for `function`, which compiles or loads on its first call."""
     if function not in entries:
-        with _lock:
+        with global_compiler_lock:
             for callee in marked.keys() - _registered:
                 register_jitable(**_OPTIONS, **marked[callee])(callee)
                 _registered.add(callee)

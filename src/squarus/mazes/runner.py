@@ -1,12 +1,11 @@
 """Chooses how to run a kernel: as plain Python, compiled, or on threads."""
 
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from functools import partial
 from typing import Any, TypeVar, cast
 
 from squarus.jit import Function, compiled
+from squarus.jit.aside import run_aside, start
 from squarus.jit.effort import as_ints, worth_compiling
 
 Item = TypeVar("Item")
@@ -21,7 +20,7 @@ def runner(function: Function, steps: int, in_parts: bool = False) -> Function:
     if not worth_compiling(steps * PLAIN_SECONDS_A_STEP):
         return cast(Function, partial(_run_plain, function))
     if steps > LONG_JOB and not in_parts:
-        return cast(Function, partial(_run_aside, compiled(function)))
+        return cast(Function, partial(run_aside, compiled(function)))
     return compiled(function)
 
 
@@ -29,28 +28,9 @@ def _run_plain(function: Callable[..., Any], *arguments: Any) -> Any:
     return function(*map(as_ints, arguments))
 
 
-def _run_aside(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Wait for `function` where Ctrl-C is heard. If it is, the call runs out unobserved."""
-    return _start(partial(function, *arguments)).result()
-
-
-def _start(call: Callable[[], Any]) -> Future[Any]:
-    outcome: Future[Any] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(call())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    # Unlike a pool's threads, a daemon doesn't hold up the program's exit.
-    threading.Thread(target=run, daemon=True).start()
-    return outcome
-
-
 def each_at_once(function: Callable[[Item], Any], items: Sequence[Item]) -> None:
     """Call `function` for all `items`, each but the first on a thread of its own."""
-    others = [_start(partial(function, item)) for item in items[1:]]
+    others = [start(function, item) for item in items[1:]]
     function(items[0])
     for outcome in others:
         outcome.result()

@@ -259,8 +259,6 @@ class Store:
             raise self._damaged()
         if run["question"] != question:
             raise self._refusal(f"belongs to another question ({run['question']})")
-        if run["version"] != exact_version():
-            raise self._refusal(f"is from Squarus {run['version']}, and this is {exact_version()}")
         for name, counts in records["result"].items():
             self.results[name] = [int(count, 16) for count in counts]
         self.snapshots = records["snapshot"]
