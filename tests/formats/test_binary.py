@@ -181,3 +181,11 @@ def test_a_damaged_picture_gives_one_message(read):
     Image.new("L", (4, 4)).save(file, "TIFF")
     with pytest.raises(ValueError, match=r"shapes\.txt: "):
         read(file.getvalue()[:50])
+
+
+def test_a_picture_with_no_margin_is_pointed_out(read, caplog):
+    with caplog.at_level("INFO", "squarus"):
+        assert read("P1\n3 3\n0 0 0\n0 1 0\n0 0 0\n") == [[[0, 0, 0], [0, 1, 0], [0, 0, 0]]]
+        assert not caplog.text
+        assert read("P1\n3 2\n1 1 0\n0 1 1\n") == [[[0, 0, 1], [1, 0, 0]]]
+    assert "only 66% of the border" in caplog.text

@@ -1,5 +1,6 @@
 import json
 import logging
+import random
 
 import pytest
 
@@ -244,3 +245,14 @@ def test_grids_slice_like_a_list(tmp_path):
 def test_art_that_could_be_a_path_gets_a_hint(art):
     with pytest.raises(ValueError, match="Art in place of a file takes"):
         sq.read_grids(art)
+
+
+def test_plain_art_reads_as_it_does_with_trailing_spaces(read):
+    rng = random.Random(1)
+    sizes = [(rng.randint(1, 4), rng.randint(1, 4)) for _ in range(200)]
+    text = "\n".join(
+        "".join("".join(rng.choices("#.", k=columns)) + "\n" for _ in range(rows))
+        for rows, columns in sizes
+    )
+    assert read(text) == read(text.replace("\n", " \n"))
+    assert [(len(grid), len(grid[0])) for grid in read(text)] == sizes

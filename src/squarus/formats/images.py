@@ -1,6 +1,7 @@
 """Picture files as grids, in which the background is 0."""
 
 import io
+import logging
 import struct
 import warnings
 from typing import Any
@@ -15,6 +16,7 @@ from squarus.shapes.grids import as_numbers
 
 # Pillow knows more, but hands some of them to other programs.
 FORMATS = ("PNG", "PPM", "GIF", "BMP", "JPEG", "TIFF", "WEBP")
+CLEAR_MARGIN = 0.75  # The share of the border that leaves no doubt about the background.
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, struct.error)
 _BLACK_AND_WHITE = {True: (0, 255), False: (0xFF000000, 0xFFFFFFFF)}  # As gray, and as RGBA.
 
@@ -56,6 +58,12 @@ def _to_grid(image: Image.Image, tones: Tones) -> Grid:
     numbers = color_numbers(pixels)
     colors, uses = np.unique(border(numbers), return_counts=True)
     commonest = colors[uses == uses.max()]
+    if uses.max() < CLEAR_MARGIN * uses.sum():
+        logging.getLogger(__name__).info(
+            "The border's commonest color is taken as empty, but it covers only %d%% of the "
+            "border. If that color is the shape's, add a margin.",
+            100 * uses.max() // uses.sum(),
+        )
     is_gray = pixels.shape[2] == 1
     # A tie goes to transparent, and then to the lightest.
     background = commonest[-1] if is_gray or commonest[0] else commonest[0]

@@ -24,6 +24,7 @@ from squarus.shapes.keys import looks_like_key
 _ART = re.compile(rf"[{re.escape(FILLED + EMPTY)}0-9/\s]*")
 _LETTERS = re.compile(r"[A-Z.]+")
 _LETTER_VALUES = bytes.maketrans(f".{ascii_uppercase}".encode(), bytes(range(27)))
+_PLAIN_VALUES = bytes.maketrans(b".#", b"\0\1")
 _WORD = re.compile(r"[^\W\d_]{3}")
 _SHORT_NAME = re.compile(r"(?:#+ )?[^\W\d_][\w ]*:?|[0-9]+[:)]")
 _SLIP = re.compile(r"[#.]\S*[#.]")
@@ -55,6 +56,11 @@ def parse_blocks(text: str, is_table: bool = False) -> Iterator[tuple[str, Grid]
     found = False
     starts = []
     for block in blocks:
+        if (grid := _plain_art(block, allowance)) is not None:
+            found = True
+            starts.append(block[0][0])
+            yield f"line {block[0][0]}", grid
+            continue
         titles = 0 if all_letters and _is_lettered(block) else _count_titles(block)
         titles += not is_table and _starts_with_label(block[titles:])
         lines = block[titles:]
@@ -90,6 +96,18 @@ def parse_art(lines: list[Line], allowance: Allowance) -> Grid:
         for number, line in lines:  # Comments may have left gaps in the numbering.
             from_art(line, number)
         raise
+
+
+def _plain_art(block: list[Line], allowance: Allowance) -> Grid | None:
+    """Read even rows of `#` and `.`, as Squarus writes them, without asking what else they are."""
+    rows = [line for _, line in block]
+    cells = "".join(rows)
+    if cells.strip("#.") or len({*map(len, rows)}) > 1:
+        return None
+    with at_line(block[0][0]):
+        allowance.take(len(rows), len(rows[0]))
+    values = bytearray(cells, "ascii").translate(_PLAIN_VALUES)
+    return np.frombuffer(values, np.uint8).reshape(len(rows), -1)
 
 
 def _parse_grid(lines: list[Line], is_table: bool, header: str, cells: Allowance) -> Grid:
