@@ -10,7 +10,7 @@ from typing import NamedTuple
 from squarus.counting.orbits import Search
 from squarus.counting.strips import Design, Family
 
-SECONDS_A_STEP = 20e-9
+SECONDS_A_STEP = 27e-9
 SECONDS_A_STRIP = 5e-4
 SECONDS_A_MOVE = 8e-9
 LEAST_MEMORY = 24 << 20
@@ -81,8 +81,13 @@ def of_strips(designs: list[Design]) -> Iterator[tuple[Design, StripCost]]:
     def bell(distance: float) -> float:
         return math.exp(-(distance**2) / (2 * size * law.spread**2))
 
-    # A strip that folds mirror states together has about 0.8 of the work of one that doesn't.
-    shares = [bell(each.width - middle) * (0.8 if each.folds else 1) for each in designs]
+    def weight(design: Design) -> float:
+        if design.family == "axis":
+            # Most halves begin a little below their axis.
+            return bell(design.width - design.offset - 0.11 * size - 1.3)
+        return 0.8 if design.folds else 1
+
+    shares = [bell(design.width - middle) * weight(design) for design in designs]
     steps_a_share = total_steps / sum(shares)
     for design, share in zip(designs, shares, strict=True):
         # Narrower strips have longer windows, so memory peaks a little before work does.
@@ -94,4 +99,4 @@ def moves_of_search(search: Search) -> float:
     """Return about how many moves an enumeration makes."""
     cells = search.budget / (8 if search.group == "all" else 4)
     moves: float = 4**cells
-    return moves * (0.2 if search.group == "quarter-turn" and search.prunes else 1)
+    return moves * (0.1 if search.group == "quarter-turn" and search.prunes else 1)
