@@ -133,3 +133,11 @@ def test_an_object_stands_for_its_shape_as_it_lies():
     objects = sq.census("11..2/1...2/..33.").objects
     assert sq.unique(objects, kind="fixed").keys.tolist() == ["2x2-e", "2x1-c", "1x2-c"]
     assert sq.match(objects[1], objects[2]) is sq.Motion.TURN_CLOCKWISE
+
+
+def test_small_objects_do_not_ask_for_the_kernel_of_large_ones(monkeypatch):
+    # A kernel that is asked for but never run is never cached, so every run would announce it.
+    asked = []
+    monkeypatch.setattr(census_module, "runner", lambda seconds: asked.append)
+    assert sq.census("##.#").counts.tolist() == [1, 1]
+    assert not asked

@@ -210,8 +210,9 @@ def _identify(tally: Tally, boxes: Indices, runs: _Runs, kind: Kind) -> None:
         key, tally.ties[label] = settle_outline(own_spans, stride, rows, columns, kind)
         tally.name([label], [key])
     large, sizes, areas = large[~plain], sizes[~plain], areas[~plain]
-    settle = runner(2e-4 * len(large) + 1e-6 * areas.sum())(settle_objects)
+    run = runner(2e-4 * len(large) + 1e-6 * areas.sum())
     for batch in batches(areas, _BOX_CELLS_A_STEP):
+        settle = run(settle_objects)
         planes, text = new_planes(*sizes[batch].T), np.empty(key_room(areas[batch]).sum(), np.uint8)
         end = settle(large[batch], boxes, bounds, spans, stride, allowed, planes, text, tally.ties)
         tally.name(large[batch], read_keys(text, end))
