@@ -30,5 +30,6 @@ def free_counts():
 
 
 if __name__ == "__main__":
+    print("# A000105: free polyominoes. a(0) = 1 is a convention, so the table starts at n = 1.")
     for size, count in free_counts().items():
         print(size, count)

@@ -93,3 +93,8 @@ def test_a_failure_leaves_the_output_file_alone(run, tmp_path, board, name):
 def test_small_boards_never_load_numba():
     code = "import sys, squarus; squarus.count_cuts((14, 14)); sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_an_empty_list_says_so(run):
+    result = run("cut", "###/.#.", "--list")
+    assert (result.exit_code, result.stdout, result.stderr) == (0, "", "There is no such cut.\n")

@@ -99,6 +99,22 @@ print(len(code) >= 10, [re.findall(r"[su]itofp .*", text) for text in code if "i
     assert subprocess.check_output([sys.executable, "-c", program], env=environment) == b"True []\n"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_a_fork_while_another_thread_imports_numba():
+    program = """
+import os, signal, sys, threading, time, squarus
+count = squarus.count
+threading.Thread(target=count, args=[14]).start()
+while "numba" not in sys.modules:
+    time.sleep(0.001)
+if not os.fork():
+    signal.alarm(200)
+    os._exit(count(14) != 901971)
+print(os.wait()[1])
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], timeout=300) == b"0\n"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork and signals")
 def test_ctrl_c_and_a_fork_during_a_compilation(tmp_path):
     program = """

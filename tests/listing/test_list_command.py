@@ -143,3 +143,9 @@ def test_ctrl_c_stops_a_long_count(start):
 def test_a_small_list_does_not_load_numba():
     script = "import squarus, sys; list(squarus.polyominoes(6)); print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+def test_an_empty_list_says_so(run):
+    result = run("list", 3, "--holes")
+    assert (result.exit_code, result.stdout) == (0, "")
+    assert "No polyomino" in result.stderr

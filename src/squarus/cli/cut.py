@@ -90,7 +90,7 @@ def command(
         if output is not None and is_picture(output):
             _draw(found, kind or "free", output)
             return
-        lines = _cut_lines(found, text_format, output)
+        lines = _cut_lines(_noting_none(found), text_format, output)
     with text_output(output) as file:
         file.writelines(lines)
 
@@ -114,6 +114,15 @@ def _count_lines(
         yield f"{counts[kind]}\n"
     else:
         yield from (f"{counts[each]} {words}\n" for each, words in KIND_WORDS.items())
+
+
+def _noting_none(found: Iterator[Cut]) -> Iterator[Cut]:
+    first = next(found, None)
+    if first is None:
+        click.echo("There is no such cut.", err=True)
+    else:
+        yield first
+        yield from found
 
 
 def _cut_lines(found: Iterable[Cut], text_format: str, output: Path | None) -> Iterator[str]:

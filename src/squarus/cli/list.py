@@ -113,7 +113,12 @@ class _Source:
             # Closing takes the bar down before any message about a failure.
             watched = closing(with_progress(self.query, found))
             found = click.get_current_context().with_resource(watched)
-        return (chunk.result for chunk in found)
+        is_empty = True
+        for chunk in found:
+            is_empty = False
+            yield chunk.result
+        if is_empty:
+            click.echo("No polyomino fits this description.", err=True)
 
     def grids(self) -> Iterator[NDArray[np.bool_]]:
         for stack in self.results(to_arrays):

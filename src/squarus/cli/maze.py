@@ -81,6 +81,7 @@ def command(
 
     \b
     Examples:
+      squarus maze RRD/UDL/LRU
       squarus maze maze.txt -o maze.svg
       squarus maze maze.txt --from 2,3
       squarus maze flow.tif --coding esri --show upstream -o upstream.tif

@@ -80,7 +80,10 @@ def count(question: Question, settings: Settings) -> dict[Kind, int]:
                 cross_check(counts, tally(board, tilings(board, question.pieces, report)))
         return counts
     if settings.double_check:
-        raise ValueError(f"in two pieces or a pinwheel, a double check is only for {SWEPT}")
+        raise ValueError(
+            "there is no second method to double-check this cut with: "
+            f"only for three or more pieces, and for {SWEPT}"
+        )
     if question.pieces > 1 and Motion.HALF_TURN in board.symmetries:
         what = f"inner grid points for counting a symmetric board in {question.pieces} pieces"
         _refuse_past(MOST_CROSSINGS_A_PIECE * question.pieces, _crossings(board), what)

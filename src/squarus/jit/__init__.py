@@ -7,6 +7,8 @@ Importing Numba costs half a second and 100 MB, so a kernel stays an ordinary fu
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from squarus.jit.forks import loading
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Every marked function, with the Numba options for it.
@@ -33,7 +35,8 @@ def inlined(function: Function) -> Function:
 
 def compiled(function: Function) -> Function:
     """Return `function` as machine code that releases the GIL and is cached on disk."""
-    from squarus.jit.compiler import compile_entry
+    with loading:
+        from squarus.jit.compiler import compile_entry
 
     return cast(Function, compile_entry(function))
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy.ma  # noqa: F401  Numba would import it at the first call, where no fork waits.
 import platformdirs
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
@@ -27,13 +28,6 @@ _registered: set[Callable[..., Any]] = set()
 
 lowering.register()
 lane_lowering.register()
-# A child must not inherit a lock from a thread that was compiling, so a fork waits for it.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=global_compiler_lock.acquire,
-        after_in_parent=global_compiler_lock.release,
-        after_in_child=global_compiler_lock.release,
-    )
 
 
 def _source_file(module: str) -> Path | None:
@@ -87,8 +81,6 @@ def _announce(kept: bool) -> None:
 
 def _dispatcher(function: Callable[..., Any]) -> Any:
     folder = _cache_folder(function)
-    if folder is None or not any(folder.rglob("*.nbc")):
-        _announce(kept=folder is not None)
     # Numba reads this setting once a function; the caller's own Numba code keeps its folder.
     settings: Any = numba.config
     previous, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
@@ -96,8 +88,15 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
         dispatcher: Any = numba.njit(function, nogil=True, cache=folder is not None, **_OPTIONS)
     finally:
         settings.CACHE_DIR = previous
-    # Inside the compiler, Ctrl-C would be swallowed or would end in a traceback.
-    dispatcher.compile = functools.partial(run_aside, dispatcher.compile)
+    compile_signature = dispatcher.compile
+
+    def compile_aside(signature: Any) -> Any:
+        if folder is None or not any(folder.rglob("*.nbc")):
+            _announce(kept=folder is not None)
+        # Inside the compiler, Ctrl-C would be swallowed or would end in a traceback.
+        return run_aside(compile_signature, signature)
+
+    dispatcher.compile = compile_aside
     return dispatcher
 
 

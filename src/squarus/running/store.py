@@ -177,7 +177,10 @@ class Store:
         try:
             yield
         except (sqlite3.Error, UnicodeDecodeError) as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            detailed_code = getattr(error, "sqlite_errorcode", 0)
+            if detailed_code == sqlite3.SQLITE_IOERR_SHORT_READ:
+                raise self._damaged() from error
+            code = detailed_code & 0xFF
             if code == sqlite3.SQLITE_INTERRUPT:
                 raise KeyboardInterrupt from None
             if code in _SYSTEM_FAILURES:
