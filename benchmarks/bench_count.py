@@ -4,9 +4,10 @@ Each peer is a program that takes the size as its one argument, and runs on one 
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 import squarus as sq
@@ -37,12 +38,16 @@ def step_cost(size: int) -> tuple[int, float]:
     return steps, seconds / steps * 1e9
 
 
-def _race(name: str, peer: str, size: int, ours: float, target: float) -> Row:
+def _race(name: str, peer: str, size: int, ours: Callable[[], object], target: float) -> Row:
+    """The peer takes long enough to average out slow spells, so ours is a mean around it."""
     program = peer_program(peer)
     if program is None:
-        return Row(name, None, "×", detail=f"ours {ours:.2f} s; set SQUARUS_PEER_{peer.upper()}")
+        return Row(name, None, "×", detail=f"set SQUARUS_PEER_{peer.upper()}")
+    times = [best_time(ours, repeats=1) for _ in range(3)]
     theirs = run_process([program, str(size)]).seconds
-    return Row(name, theirs / ours, "×", at_least=target, detail=f"{ours:.2f} s, {theirs:.1f} s")
+    times += [best_time(ours, repeats=1) for _ in range(3)]
+    detail = f"{fmean(times):.2f} s ({min(times):.2f} to {max(times):.2f}) against {theirs:.1f} s"
+    return Row(name, theirs / fmean(times), "×", at_least=target, detail=detail)
 
 
 def rows() -> Iterator[Row]:
@@ -53,10 +58,13 @@ def rows() -> Iterator[Row]:
     yield Row("count 20, first run, with compiling", first.seconds, "s", at_most=30)
 
     sq.count(20)
-    one, two = (best_time(partial(sq.count, 36, threads=threads), 2) for threads in (1, 2))
-    yield Row("count(36), two threads against one", one / two, "×", 1.8, detail=f"{two:.2f} s")
-    yield _race("count(36) against POLYNUM", "polynum", 36, one, 30)
-    half_turn = best_time(partial(sq.count_unchanged, 44, "half-turn", threads=1))
+    alone, paired = (partial(sq.count, 36, threads=threads) for threads in (1, 2))
+    turns = [(best_time(alone, repeats=1), best_time(paired, repeats=1)) for _ in range(3)]
+    one, two = map(min, zip(*turns, strict=True))
+    detail = f"{two:.2f} s against {one:.2f} s"
+    yield Row("count(36), two threads against one", one / two, "×", 1.8, detail=detail)
+    yield _race("count(36) against POLYNUM", "polynum", 36, alone, 30)
+    half_turn = partial(sq.count_unchanged, 44, "half-turn", threads=1)
     yield _race("count_unchanged(44, half-turn) against diag180", "diag180", 44, half_turn, 10)
 
     for size in (30, 36, 40):

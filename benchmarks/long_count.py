@@ -1,13 +1,14 @@
-"""The counting targets that take many minutes: `python -m benchmarks.long_count [46] [50]`."""
+"""The counting targets that take many minutes: `python -m benchmarks.long_count [PART...]`."""
 
 import resource
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import squarus as sq
 from benchmarks.bench_count import recorded_strips, step_cost
-from benchmarks.harness import Row
+from benchmarks.harness import Row, best_time
 from squarus.counting.costs import StripCost
 from squarus.counting.strips import Design, build
 from squarus.frontier.sweep import Sweep
@@ -24,14 +25,14 @@ def _size_46() -> Iterator[Row]:
     yield Row("a state step at size 46 against 36", large / usual, "×", None, 1.5, detail)
 
 
-def _cost_of_blocks() -> float:
-    """Return the core time of one heavy strip on two threads, relative to one."""
-    whole, blocks = (Sweep(build(Design("fixed", 43, 24))) for _ in range(2))
-    times = [time.perf_counter()]
-    for run in (whole.run_whole(), blocks.run_in_blocks(2)):
-        list(run)
-        times.append(time.perf_counter())
-    return 2 * (times[2] - times[1]) / (times[1] - times[0])
+def _blocks() -> Iterator[Row]:
+    strip, seconds = build(Design("fixed", 45, 26)), []
+    for run in (Sweep(strip).run_whole(), Sweep(strip).run_in_blocks(2)):
+        seconds.append(best_time(partial(list, run), repeats=1))
+    detail = f"{seconds[1]:.1f} s against {seconds[0]:.1f} s"
+    yield Row(
+        "one strip of size 45, two threads against one", seconds[0] / seconds[1], "×", detail=detail
+    )
 
 
 def _size_50() -> Iterator[Row]:
@@ -51,8 +52,13 @@ def _size_50() -> Iterator[Row]:
     detail = f"{sum(strip[1] for strip in strips):.3g} steps in {total:.0f} core seconds"
     heaviest = max(job.seconds for job in jobs)
     yield Row("the heaviest job's share", 100 * heaviest / total, "%", detail=detail)
-    yield Row("core time of a strip in blocks, against whole", _cost_of_blocks(), "×")
-    for threads in (32, 8, 4, 1):
+    yield from _on_many_cores(jobs)
+
+
+def _on_many_cores(jobs: list[Job]) -> Iterator[Row]:
+    """Play the measured jobs through the scheduler, as if threads shared a strip perfectly."""
+    total = sum(job.seconds for job in jobs)
+    for threads in (32, 4, 1):
         seconds, _ = simulate(jobs, Capacity(CORES, threads, PLENTY, PLENTY, PLENTY))
         name = f"{CORES} cores kept busy, in processes of {threads} (simulated)"
         yield Row(name, 100 * total / CORES / seconds, "%", at_least=80)
@@ -60,6 +66,6 @@ def _size_50() -> Iterator[Row]:
 
 if __name__ == "__main__":
     sq.count(20)
-    for size in sys.argv[1:] or ["46", "50"]:
-        for row in {"46": _size_46, "50": _size_50}[size]():
+    for part in sys.argv[1:] or ["blocks", "46", "50"]:
+        for row in {"blocks": _blocks, "46": _size_46, "50": _size_50}[part]():
             print(row, flush=True)

@@ -20,6 +20,8 @@ from squarus.frontier.layers import (
     START_SHIFT,
     STATES,
     Layer,
+    can_hold,
+    emptied,
     new_layer,
 )
 from squarus.frontier.steps import Strip
@@ -75,17 +77,19 @@ def _append_groups(source: Layer, groups: Any, target: Layer) -> None:
             old, new = first + state, new_first + state
             target.links[unsigned(new)] = source.links[unsigned(old)]
             target.windows[unsigned(new)] = source.windows[unsigned(old)] + moved
-        for limb in range(source.used[LIMBS]):
+        for limb in range(target.used[LIMBS]):
             old, new = limb * source.used[PLANE] + old_start, limb * target.used[PLANE] + new_start
+            is_stored = limb < source.used[LIMBS]
             for entry in range(entries):
-                target.counts[unsigned(new + entry)] = source.counts[unsigned(old + entry)]
+                count = source.counts[unsigned(old + entry)] if is_stored else 0
+                target.counts[unsigned(new + entry)] = count
         target.used[GROUPS] += 1
         target.used[STATES] += end - first
         target.used[ENTRIES] += entries
 
 
-def _copy(parts: Sequence[tuple[Layer, NDArray[np.int64]]]) -> Layer:
-    """Return a layer that is just large enough for the chosen groups of each part."""
+def _copy(parts: Sequence[tuple[Layer, NDArray[np.int64]]], room: Layer | None = None) -> Layer:
+    """Return the chosen groups of each part as one layer: `room`, if that is large enough."""
     states = entries = 0
     for layer, groups in parts:
         first, end = layer.first_state[groups], layer.end_state[groups]
@@ -93,7 +97,8 @@ def _copy(parts: Sequence[tuple[Layer, NDArray[np.int64]]]) -> Layer:
         states += int((end - first).sum())
         entries += int(((last >> START_SHIFT) + (last & BYTE) - starts).sum())
     limbs = max(int(layer.used[LIMBS]) for layer, _ in parts)
-    copy = new_layer(sum(len(groups) for _, groups in parts), states, entries, limbs)
+    sizes = sum(len(groups) for _, groups in parts), states, entries, limbs
+    copy = emptied(room) if room is not None and can_hold(room, *sizes) else new_layer(*sizes)
     for layer, groups in parts:
         compiled(_append_groups)(layer, groups, copy)
     return copy
@@ -112,8 +117,8 @@ def split(layer: Layer, phase: Phase, blocks: int) -> dict[int, Layer]:
     }
 
 
-def combine(pieces: Sequence[Layer]) -> Layer:
+def combine(pieces: Sequence[Layer], room: Layer | None) -> Layer:
     """Return the states of all `pieces` as one layer, with its groups in no particular order."""
-    if len(pieces) == 1:
+    if len(pieces) == 1 and room is None:
         return pieces[0]
-    return _copy([(piece, np.arange(piece.used[GROUPS])) for piece in pieces])
+    return _copy([(piece, np.arange(piece.used[GROUPS])) for piece in pieces], room)

@@ -77,6 +77,19 @@ def new_layer(groups: int, states: int, entries: int, limbs: int) -> Layer:
     )
 
 
+def can_hold(layer: Layer, groups: int, states: int, entries: int, limbs: int) -> bool:
+    """Return whether `layer` has as much room as `new_layer` would give."""
+    has_states = groups <= len(layer.occupied) and states + MOST_LANES <= len(layer.links)
+    has_counts = entries + 2 * MARGIN <= layer.used[PLANE] and limbs <= layer.used[LIMBS]
+    return has_states and bool(has_counts)
+
+
+def emptied(layer: Layer) -> Layer:
+    """Drop all states of `layer`, and return it."""
+    layer.used[[GROUPS, STATES, ENTRIES]] = 0, 0, MARGIN
+    return layer
+
+
 def new_scratch(states: int, budget: int) -> Scratch:
     """Return room for a group that comes from this many `states`."""
     states += MOST_LANES

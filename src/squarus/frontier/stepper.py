@@ -44,11 +44,11 @@ class Stepper:
             if status != NEEDS_SCRATCH:
                 self._grow_spare(limbs + (status == NEEDS_LIMB))
 
-    def release(self) -> Layer:
-        """Give up all arrays, and return the layer."""
-        layer = self.layer
-        del self.layer, self._spare, self._scratch
-        return layer
+    def take_results(self) -> tuple[list[int], int]:
+        """Return the counts and the work since the last time."""
+        results = self.counts, self.work
+        self.counts, self.work = [0] * len(self.counts), 0
+        return results
 
     def _advance(self, end: int, limbs: int) -> int:
         strip, rules = self.strip, self.strip.rules

@@ -1,5 +1,6 @@
 """Runs one strip from its first states to its counts, whole or in blocks."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -35,6 +36,7 @@ class Sweep:
         self.position = self.work = 0
         self.counts = [0] * (strip.rules.budget + 1)
         """The shapes finished so far, by size."""
+        self._of_thread = threading.local()
         if saved is None:
             self._pieces = [layer_of(strip.starts, strip.rules.budget)]
         else:
@@ -43,9 +45,9 @@ class Sweep:
     def run_whole(self, compile: bool = True) -> Iterator[bool]:
         """Take all steps on one layer, which is the least work."""
         if self._pieces:
-            stepper = self._stepper(self._pieces, compile)
+            stepper = Stepper(self.strip, self._take(self._pieces), self.position, compile)
             for _ in stepper.run(len(self.strip.steps)):
-                self._take_results(stepper)
+                self._add(*stepper.take_results())
                 self.position = stepper.position
                 self._pieces = [stepper.layer] if stepper.layer.used[GROUPS] else []
                 yield True
@@ -68,8 +70,8 @@ class Sweep:
                 blocks, self._pieces = defaultdict(list), []
                 arguments = phase, following, block_count
                 for future in [pool.submit(self._run_block, each, *arguments) for each in waiting]:
-                    stepper, pieces = future.result()
-                    self._take_results(stepper)
+                    results, pieces = future.result()
+                    self._add(*results)
                     for block, piece in pieces.items():
                         blocks[block].append(piece)
                     pieces.clear()
@@ -82,23 +84,27 @@ class Sweep:
 
     def _run_block(
         self, pieces: list[Layer], phase: Phase, following: Phase, block_count: int
-    ) -> tuple[Stepper, dict[int, Layer]]:
-        stepper = self._stepper(pieces, compile=True)
+    ) -> tuple[tuple[list[int], int], dict[int, Layer]]:
+        # Each thread keeps its arrays from block to block: fresh pages cost as much as the steps.
+        stepper = getattr(self._of_thread, "stepper", None)
+        layer = self._take(pieces, stepper.layer if stepper else None)
+        if stepper is None:
+            stepper = self._of_thread.stepper = Stepper(self.strip, layer, self.position, True)
+        stepper.layer, stepper.position = layer, self.position
         for _ in stepper.run(phase.end):
             pass
-        return stepper, split(stepper.release(), following, block_count)
+        return stepper.take_results(), split(stepper.layer, following, block_count)
 
-    def _stepper(self, pieces: list[Layer], compile: bool) -> Stepper:
+    def _take(self, pieces: list[Layer], room: Layer | None = None) -> Layer:
         """Use up `pieces`, so that their memory goes as soon as it can."""
-        layer = combine(pieces)
+        layer = combine(pieces, room)
         pieces.clear()
         sort_groups(layer, self.strip.step(self.position))
-        return Stepper(self.strip, layer, self.position, compile)
+        return layer
 
-    def _take_results(self, stepper: Stepper) -> None:
-        self.work += stepper.work
-        self.counts = [ours + new for ours, new in zip(self.counts, stepper.counts, strict=True)]
-        stepper.work, stepper.counts = 0, [0] * len(self.counts)
+    def _add(self, counts: list[int], work: int) -> None:
+        self.work += work
+        self.counts = [ours + new for ours, new in zip(self.counts, counts, strict=True)]
 
     def snapshot(self) -> Snapshot:
         """Return views of everything that the sweep needs to carry on."""
