@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import partial
 
 import numpy as np
 import pytest
@@ -117,7 +118,10 @@ def start():
 
         def launch(*options):
             pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-            job = cleanup.enter_context(subprocess.Popen([*COMMAND, *options], **pipes))
+            # A shell's background jobs, which this may be part of, pass on an ignored Ctrl-C.
+            hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+            job = subprocess.Popen([*COMMAND, *options], preexec_fn=hear, **pipes)
+            cleanup.enter_context(job)
             cleanup.callback(job.kill)
             return job
 
