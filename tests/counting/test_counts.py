@@ -78,6 +78,14 @@ def test_unknown_words():
         sq.count_unchanged(5, "all")
 
 
+def test_strips_are_split_to_fit_a_cap():
+    whole, split = (
+        Question("fixed", 41, {"memory": cap, "threads": 1}).estimate() for cap in ("8G", "360M")
+    )
+    assert split.fits
+    assert split.memory <= 360 << 20 < whole.memory
+
+
 def test_a_size_that_cannot_fit_is_refused_with_the_estimate():
     with pytest.raises(ValueError, match=r"days and \d+ GiB"):
         sq.count(70, memory="8G", threads=2)

@@ -61,6 +61,10 @@ class StripCost(NamedTuple):
         return self.steps > _HEAVY_STEPS
 
     @property
+    def is_large(self) -> bool:
+        return self.layer_bytes > LEAST_MEMORY
+
+    @property
     def memory(self) -> int:
         return LEAST_MEMORY + int(_LAYERS_WHOLE * self.layer_bytes)
 

@@ -127,7 +127,7 @@ class Plan:
         return Job(_name("search", search), run, seconds, costs.LEAST_MEMORY, False, self._compile)
 
     def _strip_job(self, design: Design, cost: costs.StripCost) -> Job:
-        in_blocks = cost.is_heavy and cost.memory > self._settings.job_memory()
+        in_blocks = cost.is_large and cost.memory > self._settings.job_memory()
         return Job(
             _name("strip", design),
             partial(_run_strip, design, cost.steps, self._compile, in_blocks),
