@@ -1,6 +1,7 @@
 """Expected time and memory, for scheduling, progress and refusals. No count depends on them.
 
-The constants are fitted to fixed counts up to size 36, and to symmetric ones up to 54.
+Steps and memory are fitted to fixed counts up to size 36, and to symmetric ones up to 54. The
+seconds for a step or a move come from longer runs too.
 """
 
 import math
