@@ -21,7 +21,16 @@ from squarus.frontier.layers import (
 from squarus.frontier.merging import carry, merge
 from squarus.frontier.records import NO_ROOM, Levels, pack, unpack
 from squarus.jit import inlined
-from squarus.jit.lanes import MOST_LANES, count_lanes, lane_count, lane_numbers, load, spread, where
+from squarus.jit.lanes import (
+    MOST_LANES,
+    align_stack,
+    count_lanes,
+    lane_count,
+    lane_numbers,
+    load,
+    spread,
+    where,
+)
 
 Expand = Callable[[Parents, Any, Any, Children], Children]
 
@@ -96,6 +105,7 @@ def _expand_layer(
 @inlined
 def advance(expand: Expand, course: Course, chunks: Chunks, workspace: Workspace) -> int:
     """Take chunks through their phase for a while. One that lacks room is left as if not begun."""
+    align_stack()
     levels, progress, scratch = course.levels, chunks.progress, workspace.scratch
     pause_at = progress[STATE_STEPS] + _STATE_STEPS_A_CALL
     is_alone = len(chunks.bounds) == 2

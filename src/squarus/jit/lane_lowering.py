@@ -6,7 +6,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
+from numba.core.cgutils import alloca_once, get_or_insert_function
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, models, register_model
 
@@ -65,6 +65,13 @@ def _store(builder: Any, data: Any, start: Any, value: Any) -> None:
 def _count(builder: Any, condition: Any) -> Any:
     mask = builder.bitcast(_nonzero(builder, condition), ir.IntType(MOST_LANES))
     return builder.ctpop(builder.zext(mask, ir.IntType(64)))
+
+
+def _align_stack(builder: Any) -> None:
+    slot = alloca_once(builder, _VECTOR)
+    slot.align = 8 * MOST_LANES
+    # An empty instruction that takes the address keeps the slot from being optimized away.
+    builder.asm(ir.FunctionType(ir.VoidType(), [slot.type]), "", "r", [slot], side_effect=True)
 
 
 def _operand(context: Any, builder: Any, value: Any, given: Any, role: str) -> Any:
@@ -128,6 +135,7 @@ def register() -> None:
     _define(operator.invert, "lanes", ir.IRBuilder.not_)
     _define(lanes.lane_count, "", lambda builder: ir.IntType(64)(MOST_LANES), types.int64)
     _define(lanes.lane_numbers, "", lambda builder: ir.Constant(_VECTOR, list(range(MOST_LANES))))
+    _define(lanes.align_stack, "", _align_stack, types.none)
     _define(lanes.spread, "lanes", lambda builder, value: value)
     _define(
         lanes.load,

@@ -12,6 +12,10 @@ Lanes: TypeAlias = int
 MOST_LANES = 8
 
 
+def align_stack() -> None:
+    """Keep the vectors that this kernel spills from crossing cache lines."""
+
+
 def lane_count() -> int:
     """Return how many lanes a value has."""
     return 1
