@@ -61,6 +61,14 @@ def test_tables_equal_the_reference(kind, by, filters):
     assert sq.count_by(8, by, kind, **filters) == tables[8]
 
 
+@pytest.mark.parametrize(
+    "filters", [{}, {"trees": True}, {"within": (8, 4)}, {"within": (4, 3), "symmetry": "axis"}]
+)
+def test_one_run_counts_every_kind(filters):
+    tables = sq.PolyominoCounts(range(9), by="kind", **filters).tables()
+    assert tables == {n: {k: len(passing(n, k, **filters)) for k in KINDS} for n in range(9)}
+
+
 @pytest.mark.parametrize("motion", MOTION_NAMES)
 @pytest.mark.parametrize(
     "filters",
@@ -222,6 +230,8 @@ def test_a_wrong_keyword_names_the_function(name, arguments):
         (lambda: sq.count_by(5, "area"), sq.RefusalError, "holes, perimeter, box"),
         (lambda: sq.count_by(5, None), sq.RefusalError, "holes, perimeter, box"),
         (lambda: sq.count_by(50, "box"), sq.RefusalError, "years"),
+        (lambda: sq.count_by(5, "kind", "fixed"), sq.RefusalError, "give no kind"),
+        (lambda: sq.PolyominoCounts(5, by="kind").counts(), sq.RefusalError, "no total"),
         (lambda: sq.PolyominoCounts(5).tables(), sq.RefusalError, "need a property"),
         (lambda: sq.PolyominoCounts(5).print("xml"), sq.RefusalError, "format must be"),
     ],

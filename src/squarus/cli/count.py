@@ -113,6 +113,7 @@ def command(
       squarus count 0..30 --no-holes -o b000104.txt
       squarus count 10 --within 3x4 --symmetry axis
       squarus count 14 --by perimeter
+      squarus count 1..30 --by kind
       squarus count 12 --classes
     """
     if classes and by not in (None, "symmetry"):

@@ -43,16 +43,19 @@ def counts(
 
 
 def count_by(
-    size: int, by: By, kind: Kind = "free", **options: Unpack[CountOptions]
+    size: int, by: By, kind: Kind | None = None, **options: Unpack[CountOptions]
 ) -> dict[Any, int]:
     """Return how many polyominoes have each number of "holes", each "perimeter" or each "box".
 
-    A box is (rows, columns). Unless the kind is fixed, it has no more rows than columns.
+    A box is (rows, columns). Unless the kind is fixed, it has no more rows than columns. The kind
+    is free unless you say otherwise; by "kind", one run counts all three.
 
     >>> count_by(6, "perimeter")
     {10: 1, 12: 7, 14: 27}
     >>> count_by(3, "box", kind="fixed")
     {(1, 3): 1, (2, 2): 4, (3, 1): 1}
+    >>> count_by(4, "kind")
+    {'free': 5, 'one-sided': 7, 'fixed': 19}
     """
     check_keywords("count_by", options)
     check_choice("by", by, BY_NAMES)

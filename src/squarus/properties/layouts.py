@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from squarus.properties.question import By
+from squarus.properties.question import NAMED_COLUMNS, By
 
 FORMATS = ("text", "csv", "json", "bfile")
 
@@ -23,17 +23,19 @@ def format_tables(tables: Tables, by: By | None, text_format: str) -> str:
         return "\n".join(map(" ".join, rows))
     if len(tables) > 1:
         return _aligned([header, *rows] if by else rows)
-    if by == "symmetry":
+    if by in NAMED_COLUMNS:
         return _aligned([*map(list, zip(header, *rows, strict=True))])
     return _aligned([row[1:] for row in (header, *rows)]) if by else rows[0][1]
 
 
 def _rows(tables: Tables, by: By | None, splits_boxes: bool) -> Iterator[list[object]]:
     """Yield a header and then rows: one for each size, or for each size and value."""
-    if by in (None, "symmetry"):
-        yield ["size", "count", *(next(iter(tables.values())) if by else [])]
-        for size, table in tables.items():
-            yield [size, sum(table.values()), *(table.values() if by else [])]
+    if by in (None, *NAMED_COLUMNS):
+        rows = [
+            {"size": size} | _total(table, by) | (table if by else {})
+            for size, table in tables.items()
+        ]
+        yield from ([*rows[0]], *([*row.values()] for row in rows))
         return
     is_split = by == "box" and splits_boxes
     yield ["size", *(["rows", "columns"] if is_split else [by]), "count"]
@@ -42,8 +44,12 @@ def _rows(tables: Tables, by: By | None, splits_boxes: bool) -> Iterator[list[ob
             yield [size, *(value if is_split else [_spelled(value)]), count]
 
 
+def _total(table: dict[Any, int], by: By | None) -> dict[str, object]:
+    return {} if by == "kind" else {"count": str(sum(table.values()))}
+
+
 def _record(size: int, table: dict[Any, int], by: By | None) -> dict[str, object]:
-    record: dict[str, object] = {"size": size, "count": str(sum(table.values()))}
+    record = {"size": size} | _total(table, by)
     if by:
         parts = {_spelled(value): str(count) for value, count in table.items()}
         record["classes" if by == "symmetry" else by] = parts

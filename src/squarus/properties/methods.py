@@ -8,9 +8,9 @@ from squarus.counting.family_sums import LARGEST_SIZE, FamilySum
 from squarus.counting.steps import Family
 from squarus.listing.enumeration import Enumeration
 from squarus.listing.query import Query
-from squarus.properties.question import Question, Table
+from squarus.properties.question import NAMED_COLUMNS, Question, Table
 from squarus.running.jobs import Results
-from squarus.shapes.kinds import SymmetryClass
+from squarus.shapes.kinds import KINDS, Kind, SymmetryClass
 from squarus.shapes.motions import Motion
 
 # By the filters on holes and on trees: the families whose counts are added or subtracted.
@@ -37,11 +37,13 @@ class Sweeping:
     def __init__(self, question: Question, second_route: bool) -> None:
         self._sizes, query = question.sizes, question.query
         subject = question.unchanged_by or query.kind
-        self._formulas: dict[SymmetryClass | int, Formula] = (
-            {name: formula(subject, [name]) for name in question.classes}
-            if question.by
-            else {0: formula(subject, question.classes)}
-        )
+        self._formulas: dict[SymmetryClass | Kind | int, Formula]
+        if question.by == "symmetry":
+            self._formulas = {name: formula(subject, [name]) for name in question.classes}
+        elif question.by == "kind":
+            self._formulas = {kind: formula(kind, question.classes) for kind in KINDS}
+        else:
+            self._formulas = {0: formula(subject, question.classes)}
         needed = [symmetry for each in self._formulas.values() for symmetry in each.weights]
         self._sum = FamilySum(_FAMILIES[query.holes, query.trees], needed, query.size, second_route)
         self.jobs = self._sum.jobs
@@ -56,19 +58,20 @@ class Sweeping:
 
 
 class Visiting:
-    """Enumeration of each size, a class at a time if the question is about symmetry."""
+    """Enumeration of each size, a class or a kind at a time if the question is about those."""
 
     def __init__(self, question: Question, second_route: bool) -> None:
         self._question, query = question, question.query
-        by = None if question.by == "symmetry" else question.by
+        by = None if question.by == "symmetry" or question.by == "kind" else question.by
         classes: Iterable[SymmetryClass | None] = [query.symmetry]
         if question.unchanged_by or question.by == "symmetry":
             classes = question.classes
         motion = _MOTIONS[question.unchanged_by]
         # The largest size comes first, as it may be refused.
         queries = (
-            replace(query, size=size, symmetry=name)
+            replace(query, size=size, kind=kind, symmetry=name)
             for size in reversed(question.sizes)
+            for kind in (KINDS if question.by == "kind" else [query.kind])
             for name in classes
         )
         self._parts = {each: Enumeration(each, by, motion, second_route) for each in queries}
@@ -78,7 +81,7 @@ class Visiting:
         """Return the table of each size."""
         tables = {size: Table() for size in self._question.sizes}
         for query, part in self._parts.items():
-            name = query.symmetry if self._question.by == "symmetry" else None
+            name = {"symmetry": query.symmetry, "kind": query.kind}.get(self._question.by or "")
             for value, count in part.table(results).items():
                 tables[query.size][name or value] += count
         return tables
@@ -91,5 +94,5 @@ def method_for(question: Question) -> type[Sweeping | Visiting]:
     is_family = (query.holes, query.trees) in _FAMILIES and not box_matters
     # The most symmetric shapes are few enough to visit at sizes that no sweep takes.
     is_past_sweeps = query.size > LARGEST_SIZE and query.symmetry
-    is_swept = is_family and question.by in (None, "symmetry") and not is_past_sweeps
+    is_swept = is_family and question.by in (None, *NAMED_COLUMNS) and not is_past_sweeps
     return Sweeping if is_swept else Visiting

@@ -7,13 +7,19 @@ from typing import Literal, get_args
 from squarus.counting.burnside import MotionName
 from squarus.listing.query import Query
 from squarus.listing.tally import Property, Value
-from squarus.shapes.kinds import SYMMETRY_CLASSES, SymmetryClass
+from squarus.shapes.kinds import KINDS, SYMMETRY_CLASSES, Kind, SymmetryClass
 
-By = Literal[Property, "symmetry"]
+By = Literal[Property, "symmetry", "kind"]
 BY_NAMES: tuple[By, ...] = get_args(By)
 
-Table = Counter[Value | SymmetryClass]
+Table = Counter[Value | SymmetryClass | Kind]
 """The shapes of one size by their value of a property. With no property, all have the value 0."""
+
+NAMED_COLUMNS: dict[By | None, tuple[SymmetryClass | Kind, ...]] = {
+    "symmetry": SYMMETRY_CLASSES,
+    "kind": KINDS,
+}
+"""The tables that have the same values at every size."""
 
 
 @dataclass(frozen=True)
@@ -29,8 +35,9 @@ class Question:
     @property
     def title(self) -> str:
         """Names the question in its progress and its checkpoint, so these words must not change."""
-        subject = self.unchanged_by or ("classes" if self.by == "symmetry" else self.query.kind)
-        by = [] if self.by in (None, "symmetry") else [f"by {self.by}"]
+        plural = {"symmetry": "classes", "kind": "kinds"}.get(self.by or "")
+        subject = self.unchanged_by or plural or self.query.kind
+        by = [f"by {self.by}"] if self.by and not plural else []
         words = ", ".join([subject, *self.query.filter_words(), *by])
         return f"Counting to size {self.query.size} ({words})"
 

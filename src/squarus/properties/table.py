@@ -11,11 +11,11 @@ from squarus.formats.files import format_of, text_output
 from squarus.listing.query import Query, check_size
 from squarus.properties.layouts import FORMATS, Tables, format_tables
 from squarus.properties.methods import Sweeping, Visiting, method_for
-from squarus.properties.question import BY_NAMES, By, Question, Table
+from squarus.properties.question import BY_NAMES, NAMED_COLUMNS, By, Question, Table
 from squarus.refusals import RefusalError, check_choice
 from squarus.running.jobs import AnyJob
 from squarus.running.runner import Estimate, RunOptions, Settings, cross_check, estimate, run_jobs
-from squarus.shapes.kinds import SYMMETRY_CLASSES, Kind, SymmetryClass
+from squarus.shapes.kinds import Kind, SymmetryClass
 
 _FILTERS = "holes", "trees", "within", "symmetry"
 _B_FILE_NAME = re.compile(r"b[0-9]{6}\.txt", re.IGNORECASE)
@@ -40,7 +40,8 @@ class PolyominoCounts:
     """The numbers of polyominoes of one size or a `range` of sizes, as `squarus count` gives them.
 
     - `kind` is free unless you say otherwise.
-    - `by` divides each count by "holes", "perimeter", "box" or "symmetry".
+    - `by` divides each count by "holes", "perimeter", "box" or "symmetry". With "kind", one
+      run gives the counts of all three kinds.
     - `unchanged_by` counts the fixed shapes that this motion maps onto themselves.
     - The other keywords are those of `count`.
 
@@ -70,8 +71,10 @@ class PolyominoCounts:
                 raise RefusalError(
                     f"the shapes that a motion leaves unchanged are fixed, not {kind}"
                 )
+        if by == "kind" and (kind or unchanged_by):
+            raise RefusalError("a table by kind has all three kinds: give no kind and no motion")
         if kind is None:
-            kind = "fixed" if unchanged_by else "free"
+            kind = "fixed" if unchanged_by or by == "kind" else "free"
         sizes = _checked_sizes(sizes)
         filters: dict[str, Any] = {name: options.get(name) for name in _FILTERS}
         self._question = Question(sizes, Query(sizes[-1], kind, **filters), by, unchanged_by)
@@ -82,6 +85,8 @@ class PolyominoCounts:
 
     def counts(self) -> dict[int, int]:
         """Return the count of each size."""
+        if self._question.by == "kind":
+            raise RefusalError("the kinds have no total: call tables()")
         return {size: sum(table.values()) for size, table in self._answer().items()}
 
     def tables(self) -> Tables:
@@ -125,9 +130,7 @@ class PolyominoCounts:
         return {size: self._in_order(table) for size, table in first.items()}
 
     def _in_order(self, table: Table) -> dict[Any, int]:
-        if self._question.by == "symmetry":
-            return {name: table[name] for name in SYMMETRY_CLASSES}
-        return dict(sorted(table.items()))
+        return {name: table[name] for name in NAMED_COLUMNS.get(self._question.by) or sorted(table)}
 
 
 def _jobs(routes: list[Sweeping | Visiting]) -> list[AnyJob]:
