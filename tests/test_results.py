@@ -1,8 +1,9 @@
 """The b-files agree with every published term, and with each other."""
 
+from pathlib import Path
+
 import pytest
 
-from results.assemble_free import free_counts, read
 from squarus.counting.family_sums import MOTION_NAMES
 from tests.published import column
 
@@ -14,6 +15,11 @@ PUBLISHED = {
 } | {f"unchanged-{name}": column("polyominoes", f"unchanged:{name}") for name in MOTION_NAMES}
 
 
+def read(name):
+    lines = (Path(__file__).parents[1] / "results" / f"{name}.txt").read_text().splitlines()
+    return dict(map(int, line.split()) for line in lines if not line.startswith("#"))
+
+
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_published_terms(name):
     ours, theirs = read(name), PUBLISHED[name]
@@ -23,5 +29,8 @@ def test_published_terms(name):
 
 
 def test_the_free_counts_follow_from_their_parts():
-    assert read("b000105") == free_counts()
-    assert len(free_counts()) == 70
+    fixed = column("polyominoes", "fixed")
+    half, quarter, axis, diagonal = (read(f"unchanged-{name}") for name in MOTION_NAMES)
+    for size, free in read("b000105").items():
+        twice = quarter[size] + axis[size] + diagonal[size]
+        assert 8 * free == fixed[size] + half[size] + 2 * twice

@@ -73,11 +73,12 @@ def slowly(*cases):
             for placement, widest in [
                 ("axis", 5),
                 ("beside-axis", 5),
-                ("along-diagonal", 7),
+                ("at-diagonal" if family == "trees" else "along-diagonal", 7),
                 ("about-cell", 9),
                 ("about-edge", 8),
             ]
         ),
+        ("trees", "across-diagonal", 9),
         ("no-holes", "about-corner", 9),
         *slowly(
             *((family, "axis", 9) for family in ("trees", "no-holes")),
@@ -114,7 +115,7 @@ def all_moves(steps, rules):
     return moves_from
 
 
-def bounds_and_truths_of_runs(family, thickness, width, most_owed):
+def bounds_and_truths_of_runs(family, thickness, thin, width, most_owed):
     """The strip's sides can only raise a true cost, and states in its middle don't feel them."""
     rules = Rules(FAMILIES.index(family), thickness=thickness)
     steps = [Step(*fields)._replace(touches=0) for fields in strip_steps(2, width, 0, 1).tolist()]
@@ -124,11 +125,11 @@ def bounds_and_truths_of_runs(family, thickness, width, most_owed):
     for owed in range(-width - SPARE_COLUMNS, most_owed + 1):
         following, at_start = at_start, [{}, {}]
         for parity, numbers in enumerate(columns):
-            least_cells = thickness if owed >= 0 else 1
+            least_cells = thickness if owed >= thin else 1
             cheapest = following[1 - parity].items()
             cheapest = {s: cost for s, cost in cheapest if s.occupied.bit_count() >= least_cells}
             for number in reversed(numbers):
-                step = steps[number]._replace(missing_columns=owed + 1)
+                step = steps[number]._replace(missing_columns=owed + 1, length_discount=thin)
                 for state, truth in cheapest.items():
                     if state.occupied and truth < inf and owed >= -1:
                         yield floating.least_completion(state, step, rules), truth
@@ -143,17 +144,18 @@ def bounds_and_truths_of_runs(family, thickness, width, most_owed):
 
 
 @pytest.mark.parametrize(
-    ("family", "thickness", "width"),
+    ("family", "thickness", "thin", "width"),
     [
-        ("all", 2, 13),
-        ("trees", 2, 11),
-        ("no-holes", 1, 11),
-        *slowly(("all", 2, 19), ("trees", 2, 16), ("no-holes", 1, 16)),
+        ("all", 2, 0, 13),
+        ("all", 2, 3, 13),
+        ("trees", 2, 1, 11),
+        ("no-holes", 1, 0, 11),
+        *slowly(("all", 2, 0, 19), ("all", 2, 3, 17), ("trees", 2, 2, 16), ("no-holes", 1, 0, 16)),
     ],
 )
-def test_the_bound_of_runs_never_overestimates_and_is_often_exact(family, thickness, width):
+def test_the_bound_of_runs_never_overestimates_and_is_often_exact(family, thickness, thin, width):
     checked = exact = 0
-    for bound, truth in bounds_and_truths_of_runs(family, thickness, width, width // 2 + 2):
+    for bound, truth in bounds_and_truths_of_runs(family, thickness, thin, width, width // 2 + 2):
         assert bound <= truth
         checked, exact = checked + 1, exact + (bound == truth)
     assert exact > checked / 4 > 5000

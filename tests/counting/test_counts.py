@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 import squarus as sq
-from squarus.counting.burnside import count_of_kind
+from squarus.counting.burnside import formula
 from squarus.counting.family_sums import LARGEST_SIZE, MOTION_NAMES
 from squarus.properties.table import PolyominoCounts
 from squarus.shapes.kinds import KINDS, SYMMETRY_CLASSES
@@ -31,7 +31,8 @@ def test_unchanged_counts_equal_the_reference(size, motion):
 @pytest.mark.parametrize("largest", [13, 22, 31, pytest.param(40, marks=pytest.mark.slow)])
 def test_every_published_column(largest):
     sizes = range(1, largest + 1)
-    ours = {kind: PolyominoCounts(sizes, kind).counts() for kind in KINDS}
+    kinds = PolyominoCounts(sizes, by="kind").tables()
+    ours = {kind: {n: kinds[n][kind] for n in sizes} for kind in KINDS}
     for motion in MOTION_NAMES:
         ours[f"unchanged:{motion}"] = PolyominoCounts(sizes, unchanged_by=motion).counts()
     classes = PolyominoCounts(sizes, by="symmetry").tables()
@@ -42,6 +43,13 @@ def test_every_published_column(largest):
 @pytest.mark.parametrize("motion", MOTION_NAMES)
 def test_each_motion_alone_at_a_larger_size(motion):
     assert sq.count_unchanged(44, motion) == column("polyominoes", f"unchanged:{motion}")[44]
+
+
+@pytest.mark.parametrize("size", [49, 52])
+def test_rings_are_all_found_however_soon_they_are_given_up(size):
+    published = column("polyominoes", "unchanged:quarter-turn")
+    ours = PolyominoCounts(range(1, size + 1), unchanged_by="quarter-turn", double_check=True)
+    assert ours.counts().items() <= published.items()
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -60,7 +68,7 @@ def test_a_double_check_takes_other_jobs_and_agrees():
 def test_a_remainder_is_an_error_and_is_never_rounded():
     unchanged = {"fixed": 20, "half-turn": 7, "quarter-turn": 1}
     with pytest.raises(ArithmeticError, match="multiple of 4"):
-        count_of_kind(unchanged, "one-sided")
+        formula("one-sided", SYMMETRY_CLASSES).evaluate(unchanged)
 
 
 @pytest.mark.parametrize("size", [-1, LARGEST_SIZE + 1, 10**50])

@@ -18,9 +18,9 @@ DESIGNS = [
     NarrowStrip("all", 24, 10, True),
     NarrowStrip("trees", 24, 9, True),
     NarrowStrip("no-holes", 24, 11, False),
-    FloatingRuns("all", 22, 7, 2, True),
-    FloatingRuns("trees", 22, 8, 2, False),
-    FloatingRuns("no-holes", 19, 9, 1, False),
+    FloatingRuns("all", 22, 6, 9),
+    FloatingRuns("trees", 22, 8, 8),
+    FloatingRuns("no-holes", 19, 9, 9),
     Strip("all", "axis", 34, 12, 7),
     Strip("no-holes", "along-diagonal", 32, 11),
     Strip("all", "about-cell", 30, 13),
@@ -49,7 +49,7 @@ def counts(problem, compiles=True, chance=None):
 def test_compiled_equals_plain_python(design):
     smaller = {"budget": design.budget - 10}
     if isinstance(design, FloatingRuns):
-        smaller["split"] = design.split - 3
+        smaller |= {"split": design.split - 3, "rows": design.rows - 3}
     if isinstance(design, NarrowStrip):
         smaller["rows"] = design.rows - 4
     problem = replace(design, **smaller).problem()
@@ -80,9 +80,10 @@ def test_any_number_of_equal_states_merge_without_overflow():
 
 def test_the_widest_shapes_fit_the_boundary():
     # Of the shapes with 90 cells in 45 columns of two, one is a V that spans 90 rows.
-    runs = FloatingRuns("all", 90, 44, 2, False)
+    runs = FloatingRuns("all", 90, 44, 44)
     by_length = [
-        counts(replace(runs, budget=2 * n, split=n - 1).problem())[2 * n] for n in (5, 36, 45)
+        counts(replace(runs, budget=2 * n, split=n - 1, rows=n - 1).problem())[2 * n]
+        for n in (5, 36, 45)
     ]
     assert by_length == list(map(two_cells_a_column, (5, 36, 45)))
 

@@ -10,7 +10,6 @@ import pytest
 
 import squarus as sq
 from squarus.counting import costs
-from squarus.counting.floating import FloatingRuns
 from squarus.counting.narrow_strips import NarrowStrip
 from squarus.counting.plan import jobs_of
 from squarus.counting.steps import FAMILIES
@@ -26,13 +25,11 @@ FORMAT_2_SWEEPS = [
         for family in FAMILIES
         for rows in (7, 8)
     ),
-    *(FloatingRuns(family, 18, 6, 2, on) for family in ("all", "trees") for on in (True, False)),
-    FloatingRuns("no-holes", 16, 8, 1, False),
     *(
         [s for s in strips(family, placement, 30) if s.width < 10 and s.offset < 5][-1]
         for family, placements in {
             "all": PLACEMENTS,
-            "trees": ["axis", "beside-axis", "along-diagonal", "about-cell", "about-edge"],
+            "trees": ["axis", "beside-axis", "about-cell", "about-edge"],
             "no-holes": ["beside-axis", *(p for p in PLACEMENTS if p != "across-diagonal")],
         }.items()
         for placement in placements
@@ -95,7 +92,7 @@ def test_counts_of_several_limbs_in_format_1(unpacked, upgraded):
     assert resumed == run_jobs("Strips", jobs, Settings())
 
 
-def test_every_sweep_of_format_2_resumes_from_its_middle(tmp_path, monkeypatch, caplog):
+def test_every_strip_of_format_2_resumes_from_its_middle(tmp_path, monkeypatch, caplog):
     jobs = jobs_of(FORMAT_2_SWEEPS)
     expected = run_jobs("Sweeps", jobs, Settings())
     with tarfile.open(Path(__file__).with_name("format-2-sweeps.tar.xz")) as archive:
@@ -116,7 +113,8 @@ def test_the_strips_take_their_cells_in_the_order_of_format_1():
     assert digest.hexdigest()[:16] == "38ec3cb3aca2c2c5"
 
 
-def test_the_splits_are_those_that_saved_jobs_have():
-    """With other splits, a stopped count would start over."""
+def test_the_routes_are_those_that_saved_jobs_have():
+    """With other routes, a stopped count would start over."""
     sizes = 40, 50, 60, 72, 80, 90
-    assert [costs.best_splits("all", size)[0] for size in sizes] == [17, 21, 24, 29, 32, 36]
+    routes = [(14, 19), (18, 23), (22, 27), (27, 31), (30, 34), (34, 37)]
+    assert [costs.route("all", size, False) for size in sizes] == routes

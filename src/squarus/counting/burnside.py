@@ -85,8 +85,3 @@ def formula(subject: Kind | MotionName, classes: Iterable[SymmetryClass]) -> For
         weights.update({each: keeping * weight for each, weight in _EXACTLY[name].items()})
     needed = {symmetry: weight for symmetry, weight in weights.items() if weight}
     return Formula(needed, sum(motions.values()))
-
-
-def count_of_kind(unchanged: Mapping[Symmetry, int], kind: Kind) -> int:
-    """Return the number of different shapes of this `kind`."""
-    return formula(kind, SYMMETRY_CLASSES).evaluate(unchanged)

@@ -5,7 +5,7 @@ to single sweeps of up to 7 × 10^8 steps, and to the symmetric counts up to siz
 """
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from squarus.counting import fixed
@@ -23,8 +23,9 @@ SECONDS_A_MOVE, UNCOMPILED_SECONDS_A_MOVE = 8e-9, 4e-6
 SECONDS_A_JOB = 5e-4
 SECONDS_TO_COMPILE = 15.0
 SEARCH_BYTES = 16 << 20
-# Past this, a split that needs four times the memory must be twice as fast to be chosen.
+# Past this, a route that needs four times the memory must be twice as fast to be chosen.
 _AMPLE_BYTES = 1 << 30
+_MOST_ROWS_PAST_SPLIT = 5
 
 # The coefficients of 1, rows, log(rows + 2), log(spare cells), and whether the rows are odd.
 _NARROW_WORK = {
@@ -37,13 +38,15 @@ _NARROW_BYTES = {
     "trees": (1.76, 0.691, 0.412, 0.545, 0.104),
     "no-holes": (-0.164, 0.741, 0.111, 0.631, 0.169),
 }
+# Those laws are for bordered strips, in the families that use them.
+_PLAIN_TO_BORDERED = 0.1
 # With s spare cells: of 1, log(split), log(s), s, and s · log(1 + split / s).
 _LONG_WORK = {
     "all": (-1.499, 3.026, 1.445, 0.521, 0.292),
     "trees": (-0.837, 2.752, 1.005, 0.59, 0.365),
     "no-holes": (0.221, 1.341, 1.089, 0.663, -0.003),
 }
-_FROM_CELL_TO_NOTHING = 0.62
+_FROM_CELL_TO_NOTHING = 0.55
 
 
 class _Law(NamedTuple):
@@ -63,7 +66,8 @@ _LAWS: dict[tuple[Family, Placement], _Law] = {
     ("all", "about-edge"): _Law(3.1e6, 1.218, 0.48, 0.65),
     ("trees", "axis"): _Law(9.7e6, 1.198, 0.37, 0.57),
     ("trees", "beside-axis"): _Law(2.5e6, 1.185, 0.308, 0.34),
-    ("trees", "along-diagonal"): _Law(1.4e7, 1.286, 0.448, 0.34),
+    ("trees", "at-diagonal"): _Law(1.7e6, 1.176, 0.344, 0.38),
+    ("trees", "across-diagonal"): _Law(4.9e5, 1.16, 0.304, 0.35),
     ("trees", "about-cell"): _Law(1.7e6, 1.225, 0.48, 0.63),
     ("trees", "about-edge"): _Law(3.8e6, 1.223, 0.48, 0.64),
     ("no-holes", "axis"): _Law(1.9e7, 1.207, 0.367, 0.55),
@@ -91,11 +95,13 @@ def _fitted(coefficients: tuple[float, ...], *terms: float) -> float:
 def _narrow(strip: NarrowStrip) -> tuple[float, float]:
     spare = max(strip.budget - strip.rows * (1.5 if strip.has_outer_rows else 1), 2)
     terms = strip.rows, math.log(strip.rows + 2), math.log(spare), strip.rows % 2
-    return _fitted(_NARROW_WORK[strip.family], *terms), _fitted(_NARROW_BYTES[strip.family], *terms)
+    share = 1 if strip.has_outer_rows or strip.family == "no-holes" else _PLAIN_TO_BORDERED
+    work, peak_bytes = (_fitted(law[strip.family], *terms) for law in (_NARROW_WORK, _NARROW_BYTES))
+    return share * work, share * peak_bytes
 
 
 def _long(runs: FloatingRuns) -> tuple[float, float]:
-    spare = max(runs.budget - runs.thickness * runs.split, 1)
+    spare = max(runs.budget - runs.thickness * runs.split - runs.other_columns, 1)
     terms = math.log(runs.split), math.log(spare), spare, spare * math.log1p(runs.split / spare)
     work = _fitted(_LONG_WORK[runs.family], *terms) * (
         _FROM_CELL_TO_NOTHING if runs.from_cell else 1
@@ -124,10 +130,12 @@ def _work_of_strips(family: Family, placement: Placement, size: int) -> dict[Str
 
 def _moves(search: Search) -> float:
     moves: float = 4 ** (search.budget / (8 if search.group == "all" else 4))
-    is_pruned = search.family == "trees" or (search.group == "quarter-turn" and search.prunes)
-    return moves * (0.1 if is_pruned else 0.5)
+    if search.group == "quarter-turn" and search.family == "all":
+        return moves * (0.015 if search.is_strict else 0.03)
+    return moves * (0.1 if search.family == "trees" or search.group == "quarter-turn" else 0.5)
 
 
+@lru_cache(maxsize=1024)
 def of(design: Design) -> Cost:
     """Return what `design` is expected to take."""
     if isinstance(design, Search):
@@ -145,13 +153,25 @@ def of(design: Design) -> Cost:
     )
 
 
-@cache
-def best_splits(family: Family, budget: int) -> list[int]:
-    """Return the lengths at which to split the fixed count, from the best."""
+def _best_route(family: Family, budget: int, taken: fixed.Route | None) -> fixed.Route:
+    """Return the cheapest route, or the one with other rows that adds least to the one `taken`."""
+    shared = fixed.sweeps(family, budget, taken) if taken else []
 
-    def penalty(split: int) -> float:
-        expected = [of(sweep) for sweep in fixed.sweeps(family, budget, split)]
+    def penalty(route: fixed.Route) -> float:
+        expected = [of(sweep) for sweep in {*shared, *fixed.sweeps(family, budget, route)}]
         peak_bytes = max(_AMPLE_BYTES, *(cost.peak_bytes for cost in expected))
-        return sum(cost.seconds for cost in expected) * math.sqrt(peak_bytes)
+        return math.fsum(cost.seconds for cost in expected) * math.sqrt(peak_bytes)
 
-    return sorted(range(max(budget // 3, 2), 2 * budget // 3 + 4), key=penalty)
+    routes = (
+        fixed.Route(split, rows)
+        for rows in range(max(budget // 3, 2), 2 * budget // 3 + 4)
+        for split in range(max(rows - _MOST_ROWS_PAST_SPLIT, 1), rows)
+        if not taken or rows != taken.rows
+    )
+    return min(routes, key=penalty)
+
+
+@cache
+def route(family: Family, budget: int, is_second: bool) -> fixed.Route:
+    """Return how to count the fixed shapes, or how to count them again."""
+    return _best_route(family, budget, route(family, budget, False) if is_second else None)

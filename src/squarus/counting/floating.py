@@ -30,7 +30,7 @@ from squarus.jit import inlined
 from squarus.jit.bits import trailing_zeros
 from squarus.jit.lanes import Lanes, count_lanes, spread, where
 
-# The tallies: runs that end the shape, and runs with the single cell that follows them.
+# The tallies of each length: runs that end the shape, and runs with the single cell after them.
 ENDS, MEETS_CELL = range(2)
 
 
@@ -41,7 +41,8 @@ def least_completion(boundary: Boundary, step: Step, rules: Rules) -> Lanes:
     owed = step.missing_columns - 1
     for_length = max(owed - tree.reach, 0)
     if rules.thickness == 2:
-        for_length = max(for_length, 2 * owed - tree.three_reaches - tree.shorter_strand)
+        cells = 2 * owed - step.length_discount
+        for_length = max(for_length, cells - tree.three_reaches - tree.shorter_strand)
     return tree.rows + for_length
 
 
@@ -83,10 +84,12 @@ def expand(parents: Parents, step: Step, rules: Rules, children: Children) -> Ch
         (new.occupied & (new.occupied - 1) == 0) & (rules.thickness == 2)
     )
     exit_taken = where(ends_column, JUMPS, 0)
-    exit_taken = where(ends_run, FIRST_TALLY + where(new.occupied, MEETS_CELL, ENDS), exit_taken)
+    past_shortest = step.length_discount - step.missing_columns
+    tallies = FIRST_TALLY + 2 * min(max(past_shortest, 0), step.length_discount + 1)
+    exit_taken = where(ends_run, tallies + where(new.occupied, MEETS_CELL, ENDS), exit_taken)
     if count_lanes(ends_column & (old.occupied != 0)):
         new = choose(ends_column, _canonical(new, step.slot), new)
-    alive &= (ends_run == 0) | (step.missing_columns <= 0)
+    alive &= (ends_run == 0) | (past_shortest >= 0)
     return offer(parents, state_of(new, exit_taken), alive, 0, bound, children)
 
 
@@ -97,20 +100,34 @@ def advance_floating_runs(course: Course, chunks: Chunks, workspace: Workspace) 
 
 @dataclass(frozen=True)
 class FloatingRuns:
-    """Its result has a row for each tally. After a single cell, sizes include that cell."""
+    """Its result has the two tallies for each length from `split` + 1 to `rows`, and then for all
+    longer runs. A count is whole if such a run can be part of a shape within the budget.
+    """
 
     family: Family
     budget: int
     split: int
     """The runs have more columns than this."""
-    thickness: int
-    """The least cells of a column: 2, or 1 for whole shapes."""
-    from_cell: bool
+    rows: int
+    """The shapes have more columns than this. If it passes `split`, the runs follow a single cell,
+    which their sizes include. Otherwise they begin the shape."""
 
     @property
     def name(self) -> str:
-        start = "from-cell" if self.from_cell else "from-nothing"
-        return job_name(f"long {start} {self.budget} {self.split} {self.thickness}", self.family)
+        return job_name(f"long {self.budget} {self.split} {self.rows}", self.family)
+
+    @property
+    def from_cell(self) -> bool:
+        return self.rows > self.split
+
+    @property
+    def thickness(self) -> int:
+        return 1 if self.family == "no-holes" else 2
+
+    @property
+    def other_columns(self) -> int:
+        """How many the shape needs besides the shortest run and its cell. They may be thin."""
+        return self.rows - self.split - self.from_cell
 
     def problem(self) -> Problem:
         """Return the runs for the engine."""
@@ -118,7 +135,8 @@ class FloatingRuns:
         steps = np.zeros((self.budget + 1) * slots, STEP_RECORD)
         steps["column"], steps["slot"] = np.divmod(np.arange(len(steps)), slots)
         steps["shift"], steps["weight"] = steps["slot"] == 0, 1
-        steps["missing_columns"] = self.split + 1 - steps["column"]
+        steps["missing_columns"] = self.split + 1 + self.other_columns - steps["column"]
+        steps["length_discount"] = self.other_columns
         # From nothing, the first step has been taken: the column begins with its top cell.
         skipped = int(not self.from_cell)
         steps = steps[skipped:]
@@ -126,5 +144,6 @@ class FloatingRuns:
         rules = Rules(FAMILIES.index(self.family), thickness=self.thickness)
         course = Course(self.budget, levels, steps, rules)
         starts = [Start(0, state_of(Boundary(1, 0, 0, 0), 0), 1)]
-        tallies = [Tally(ENDS), Tally(MEETS_CELL)]
+        lengths = range(self.rows - self.split + 1) if self.from_cell else (0, 0)
+        tallies = [Tally(2 * length + end) for length in lengths for end in (ENDS, MEETS_CELL)]
         return Problem(advance_floating_runs, course, Step, starts, tallies, STATE_FORMAT)

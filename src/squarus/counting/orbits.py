@@ -4,6 +4,9 @@ This is Redelmeier's enumeration (1981) on the grid folded by the group. It grow
 a cell, since a quarter of the shape decides the rest. A connected folded shape unfolds to one
 piece exactly when its mirror cells and its loops around the center generate the whole group.
 
+A quarter-turn shape that avoids the center must ring it. The ring is decided first, so the search
+never grows a piece that can no longer close.
+
 Trees and shapes without holes are told by an Euler number of 1, which is a sum over the 2×2 squares
 of the grid (Gray 1971).
 """
@@ -45,13 +48,13 @@ class Search:
     odd_rows: bool
     odd_columns: bool
     root: int
-    prunes: bool = True
-    """Whether to give up on a ring that is too far from closing."""
+    is_strict: bool = True
+    """If not, a ring is pursued until it is two cells too far from closing."""
 
     @property
     def name(self) -> str:
         center = f"{self.odd_rows} {self.odd_columns}"
-        words = f"search {self.group} {self.budget} {center} {self.root} {self.prunes}"
+        words = f"search {self.group} {self.budget} {center} {self.root} {self.is_strict}"
         return job_name(words, self.family)
 
 
@@ -77,19 +80,20 @@ class _Fold(NamedTuple):
 
 
 class _Stack(NamedTuple):
-    """The search so far. The last eight are indexed by depth."""
+    """The search so far. The last seven are indexed by depth."""
 
     marks: Any
     lifts: Any
     """For each orbit seen, the motion that takes its first cell into the root's piece."""
     untried: Any
+    origins: Any
+    """How far ahead each orbit in `untried` lay, before it was brought forward."""
     cursors: Any
     ends: Any
     sizes: Any
     subgroups: Any
     rows: Any
     columns: Any
-    gaps: Any
     eulers: Any
 
 
@@ -159,7 +163,6 @@ def _prepare(search: Search) -> tuple[_Fold, _Stack]:
     roots = first_cells[grid[half, half : half + search.root + 1]]
     stack.marks[roots] = _SEEN
     stack.untried[0], stack.ends[0], stack.subgroups[0] = roots[-1], 1, _TRIVIAL_SUBGROUP
-    stack.gaps[0] = grid.size
     return fold, stack
 
 
@@ -175,17 +178,29 @@ def _subgroup_with(fold: _Fold, stack: _Stack, orbit: int, subgroup: int) -> int
 
 
 @inlined
-def _cells_to_close_ring(fold: _Fold, stack: _Stack, depth: int, orbit: int) -> int:
-    """Add `orbit` to the root's piece; return the cells between the piece and its turned copy."""
-    row, column = fold.rows[stack.lifts[orbit], orbit], fold.columns[stack.lifts[orbit], orbit]
-    stack.rows[depth], stack.columns[depth] = row, column
-    gap: int = stack.gaps[depth]
-    for other in range(depth + 1):
-        one_way = abs(row - stack.columns[other]) + abs(column + stack.rows[other])
-        other_way = abs(row + stack.columns[other]) + abs(column - stack.rows[other])
-        gap = min(gap, min(one_way, other_way) // 2 - 1)
-    stack.gaps[depth + 1] = gap
-    return gap
+def _place(fold: _Fold, stack: _Stack, orbit: int) -> tuple[int, int]:
+    return fold.rows[stack.lifts[orbit], orbit], fold.columns[stack.lifts[orbit], orbit]
+
+
+@inlined
+def _swap_with_origin(stack: _Stack, place: int) -> None:
+    origin = place + stack.origins[place]
+    stack.untried[place], stack.untried[origin] = stack.untried[origin], stack.untried[place]
+
+
+@inlined
+def _bring_nearest_forward(fold: _Fold, stack: _Stack, depth: int) -> int:
+    """Try next the orbit nearest to the piece's turned copy. Return the cells on the way there."""
+    cursor, least = stack.cursors[depth], len(stack.marks)
+    for place in range(cursor, stack.ends[depth]):
+        row, column = _place(fold, stack, stack.untried[place])
+        for other in range(depth):
+            one_way = abs(row - stack.columns[other]) + abs(column + stack.rows[other])
+            other_way = abs(row + stack.columns[other]) + abs(column - stack.rows[other])
+            if min(one_way, other_way) < least:
+                least, stack.origins[cursor] = min(one_way, other_way), place - cursor
+    _swap_with_origin(stack, cursor)
+    return least // 2
 
 
 @inlined
@@ -210,22 +225,34 @@ def grow(
     stack: _Stack,
     depth: int,
     lightest: int,
-    needs_ring: bool,
+    ring_budget: int,
     family: int,
     counts: Any,
 ) -> int:
-    """Count shapes by size for a while. Return the depth to go on from, or -1 at the end."""
+    """Count shapes by size for a while. Return the depth to go on from, or -1 at the end.
+
+    Rings that would pass `ring_budget` are given up. It is 0 for a group that needs none.
+    """
     budget, whole_group = len(counts) - 1, len(fold.generated) - 1
     for _ in range(_MOVES_A_CALL):
         cursor, end = stack.cursors[depth], stack.ends[depth]
-        if cursor == end:
+        is_open = ring_budget > 0 and depth > 0 and stack.subgroups[depth] != whole_group
+        is_done = cursor == end
+        if is_open and not is_done:
+            to_close = lightest * _bring_nearest_forward(fold, stack, depth)
+            is_done, cursor = stack.sizes[depth] + to_close > ring_budget, cursor + 1
+        if is_done:
             depth -= 1
             if depth < 0:
                 break
+            if is_open:
+                for place in range(cursor - 1, stack.cursors[depth] - 1, -1):
+                    _swap_with_origin(stack, place)
             stack.marks[stack.untried[stack.cursors[depth] - 1]] = _SEEN
             for place in range(stack.ends[depth], end):
                 stack.marks[stack.untried[place]] = _UNSEEN
             continue
+        cursor = stack.cursors[depth]
         orbit = stack.untried[cursor]
         stack.cursors[depth] = cursor + 1
         size, subgroup = stack.sizes[depth] + fold.weights[orbit], stack.subgroups[depth]
@@ -238,9 +265,8 @@ def grow(
         # No further cell can undo a cycle.
         if size + lightest > budget or (family == TREES and euler < _ONE):
             continue
-        is_open = needs_ring and subgroup != whole_group
-        if is_open and size + lightest * _cells_to_close_ring(fold, stack, depth, orbit) > budget:
-            continue
+        if subgroup != whole_group:
+            stack.rows[depth], stack.columns[depth] = _place(fold, stack, orbit)
         stack.marks[orbit] = _CHOSEN
         for side in range(_SIDES):
             neighbor = fold.neighbors[orbit, side]
@@ -262,10 +288,13 @@ def enumerate_shapes(search: Search, counts: Any, compiles: bool) -> Iterator[in
     fold, stack = _prepare(search)
     # Only the center can weigh 1, and it is never anything but a root.
     lightest = int(fold.weights[fold.weights > 1].min())
-    needs_ring = search.prunes and search.group == "quarter-turn"
+    spare = 0 if search.is_strict else lightest
+    ring_budget = search.budget + spare if search.group == "quarter-turn" else 0
     run = compiled(grow) if compiles else grow
     depth = moves = 0
     while depth >= 0:
-        depth = run(fold, stack, depth, lightest, needs_ring, FAMILIES.index(search.family), counts)
+        depth = run(
+            fold, stack, depth, lightest, ring_budget, FAMILIES.index(search.family), counts
+        )
         moves += _MOVES_A_CALL
         yield moves

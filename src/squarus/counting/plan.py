@@ -43,7 +43,8 @@ def _placements(family: Family, symmetry: Symmetry) -> tuple[Placement, ...]:
     if symmetry == "axis":
         return ("axis",) if family == "all" else ("axis", "beside-axis")
     if symmetry == "diagonal":
-        return ("along-diagonal", "across-diagonal") if family == "all" else ("along-diagonal",)
+        along: Placement = "at-diagonal" if family == "trees" else "along-diagonal"
+        return (along,) if family == "no-holes" else (along, "across-diagonal")
     about_corner: tuple[Placement, ...] = () if family == "trees" else ("about-corner",)
     return "about-cell", *about_corner, "about-edge"
 
@@ -81,7 +82,7 @@ def jobs_of(designs: Iterable[Design]) -> list[AnyJob]:
 class Plan:
     """The sweeps and searches for some `symmetries` of a family, at every size up to `largest`.
 
-    The second route splits the fixed shapes at another length. For the symmetric ones it prunes
+    The second route divides the fixed shapes at another length. For the symmetric ones it prunes
     for one size more, so it keeps other states and windows.
     """
 
@@ -109,8 +110,8 @@ class Plan:
 
     def _fixed(self, budget: int) -> _Sum:
         budget = max(budget, 1)
-        split = costs.best_splits(self._family, budget)[self._second_route]
-        designs = fixed.sweeps(self._family, budget, split)
+        route = costs.route(self._family, budget, self._second_route)
+        designs = fixed.sweeps(self._family, budget, route)
         return _Sum(designs, partial(fixed.counts, self._family, budget))
 
     def _sum(self, symmetry: Symmetry) -> _Sum:
@@ -119,7 +120,7 @@ class Plan:
             return self._fixed(self._largest)
         if symmetry in ("quarter-turn", "two-axes", "two-diagonals", "all"):
             found = searches(family, symmetry, budget)
-            return _Sum([replace(each, prunes=not self._second_route) for each in found], _added)
+            return _Sum([replace(each, is_strict=not self._second_route) for each in found], _added)
         placements = _placements(family, symmetry)
         return _Sum(
             [strip for each in placements for strip in strips(family, each, budget)], _added

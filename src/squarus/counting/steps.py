@@ -46,7 +46,8 @@ class Step(NamedTuple):
     side_discount: int
     """The most that cells on the way to the sides can weigh less than usual."""
     length_discount: int
-    """The same, for the cells up to the column that the shape has to reach."""
+    """The same, for the cells up to the column that the shape has to reach. In a run of thick
+    columns, it is how many of those columns may be thin."""
     twin: int
     """Beside the seam of a half turn, the bit of y for the later step that shares its square."""
     prunes: int

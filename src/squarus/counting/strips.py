@@ -45,12 +45,13 @@ Placement = Literal[
     "axis",
     "beside-axis",
     "along-diagonal",
+    "at-diagonal",
     "across-diagonal",
     "about-cell",
     "about-corner",
     "about-edge",
 ]
-"""Where the mirror or the center lies."""
+"""Where the mirror or the center lies. A tree meets a diagonal mirror at one cell."""
 
 _Parts = tuple[Steps, list[Start], tuple[int, int]]
 """The steps, the starts, and how often a shape counts if it has the least length, or is longer."""
@@ -93,6 +94,7 @@ def strips(family: Family, placement: Placement, budget: int) -> Iterator[Strip]
         offsets = {
             "across-diagonal": range(min(width, 1 + width % 2) if 2 * width < budget else 0),
             "along-diagonal": range(min(width, 2) if 2 * width - 1 <= budget else 0),
+            "at-diagonal": range(min(width, 2) if 2 * width - 1 <= budget else 0),
             "axis": range(max(0, 2 * width - 1 - budget), width),
             "beside-axis": range(width if 2 * width <= budget else 0),
             "about-cell": [width // 2 % 2] * (width % 2),
@@ -148,8 +150,8 @@ def _axis(strip: Strip) -> _Parts:
 
 
 def _along_diagonal(strip: Strip) -> _Parts:
-    """Halves along a diagonal mirror, which is row 0. Only all shapes have strips across it."""
-    steps = _steps(strip, strip.width if strip.family == "all" else 1)
+    """Halves along a diagonal mirror, which is row 0. Without holes, no strips lie across it."""
+    steps = _steps(strip, 1 if strip.family == "no-holes" else strip.width)
     _put_mirror(steps, strip, steps["row"] == 0)
     steps["side_discount"] = 1
     if strip.family == "no-holes":
@@ -171,6 +173,7 @@ _MIRRORS = {
     "axis": _axis,
     "beside-axis": _axis,
     "along-diagonal": _along_diagonal,
+    "at-diagonal": _along_diagonal,
     "across-diagonal": _across_diagonal,
 }
 

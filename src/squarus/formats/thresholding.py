@@ -61,7 +61,7 @@ def is_smooth(pixels: Pixels) -> bool:
         is_solid[:, 1:-1] &= (numbers[:, 1:-1] == numbers[:, :-2]) & (
             numbers[:, 1:-1] == numbers[:, 2:]
         )
-        if np.count_nonzero(is_solid & (numbers != numbers[0, 0])) < max(blends.sum(), 1):
+        if np.count_nonzero(is_solid & (numbers != numbers[0, 0])) < max(int(blends.sum()), 1):
             return False
     least_share = 0.5 if len(colors) >= LEAST_SHADES else 0.9
     return bool(np.count_nonzero(shares >= least_share) >= max(2, len(colors) / 4))

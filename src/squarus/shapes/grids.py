@@ -61,7 +61,7 @@ def _to_grid(source: ShapeLike) -> NDArray[Any]:
 
 def is_text(rows: Any) -> bool:
     """Tell whether `rows` are strings, or rows of them."""
-    return np.asarray(rows[:1]).dtype.kind == "U"
+    return np.issubdtype(np.asarray(rows[:1]).dtype, np.str_)
 
 
 def without_no_data(source: Any) -> Any:
