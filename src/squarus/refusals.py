@@ -2,16 +2,14 @@
 
 import operator
 from collections.abc import Collection
-from typing import Any, TypeVar
-
-Word = TypeVar("Word", bound=str)
+from typing import Any
 
 
 class RefusalError(ValueError):
     """Bad input, or a job that is out of reach. The message names the cause."""
 
 
-def check_choice(name: str, value: Word, choices: Collection[str]) -> Word:
+def check_choice[Word: str](name: str, value: Word, choices: Collection[str]) -> Word:
     """Return `value`, or raise a RefusalError that lists the `choices`."""
     if not isinstance(value, str) or value not in choices:
         raise RefusalError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

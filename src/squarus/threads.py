@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any
+lazy from concurrent.futures import ThreadPoolExecutor
 
 
 def start_in_background(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
@@ -40,8 +41,6 @@ def parallel_map(threads: int) -> Iterator[Callable[..., Iterator[Any]]]:
     if threads == 1:
         yield map
         return
-    from concurrent.futures import ThreadPoolExecutor
-
     pool = ThreadPoolExecutor(threads, "squarus")
     try:
         yield pool.map

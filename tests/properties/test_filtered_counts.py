@@ -195,7 +195,7 @@ def test_a_long_enumeration_says_so_first(monkeypatch, caplog):
     def dispatch(*arguments):
         raise InterruptedError
 
-    monkeypatch.setattr("squarus.running.dispatch.dispatch", dispatch)
+    monkeypatch.setattr("squarus.running.runner.dispatch", dispatch)
     with caplog.at_level(logging.INFO, "squarus"), pytest.raises(InterruptedError):
         sq.count(33, within=(7, 7), threads=1)
     assert "Counting to size 33 (free, within 7×7) should take" in caplog.text

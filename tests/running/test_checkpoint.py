@@ -90,7 +90,7 @@ def test_a_snapshot_is_not_even_built_before_it_is_due(monkeypatch):
 
 def test_snapshots_are_spaced_by_their_cost(monkeypatch):
     monkeypatch.delenv("SQUARUS_SAVE_SECONDS")
-    intervals = map(snapshot_interval, [0] * 4, [0, 1, 20, 100])
+    intervals = map(snapshot_interval, [0] * 4, [0, 1, 20, 100], strict=True)
     assert list(intervals) == [10, 50, 180, 300]
 
 

@@ -373,8 +373,11 @@ def test_a_bad_address(address):
         Settings(cluster=address).survey()
 
 
-def test_a_missing_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "distributed", None)
-    monkeypatch.delitem(sys.modules, "squarus.running.cluster")
-    with pytest.raises(ModuleNotFoundError, match=r"squarus\[cluster\]"):
-        Settings(cluster="tcp://127.0.0.1:1").survey()
+def test_a_missing_extra():
+    program = (
+        "import sys, squarus.__main__ as command; sys.modules['distributed'] = None; command.main()"
+    )
+    arguments = "count", "5", "--cluster", "tcp://127.0.0.1:1"
+    ended = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True)
+    assert ended.returncode == 2
+    assert b"squarus[cluster]" in ended.stderr

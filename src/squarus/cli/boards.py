@@ -7,21 +7,19 @@ import sys
 from collections.abc import Callable, Generator, Mapping
 from contextlib import closing, nullcontext
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 import numpy as np
 
 from squarus.cover.board import BoardLike
 from squarus.formats.files import format_of, text_output
-from squarus.formats.reading import read_grid
 from squarus.refusals import RefusalError
 from squarus.running.progress import watching
 from squarus.running.settings import RunOptions
 from squarus.shapes.kinds import Kind
 from squarus.text.sizes import parse_size
-
-Item = TypeVar("Item")
+lazy from squarus.formats.reading import read_grid
 
 KIND_WORDS: dict[Kind, str] = {
     "one-sided": "up to rotation",
@@ -70,7 +68,7 @@ def write_counts(
             file.writelines(f"{counts[each]} {words}\n" for each, words in KIND_WORDS.items())
 
 
-def streamed(found: Generator[Item, None, None], is_printed: bool) -> Generator[Item, None, None]:
+def streamed[Item](found: Generator[Item], is_printed: bool) -> Generator[Item]:
     """Close a search with the command, which takes its bar down before any message of failure."""
     context = click.get_current_context()
     if is_printed and sys.stdout.isatty():  # A bar would break into the list.

@@ -21,13 +21,13 @@ from squarus.cli.options import format_option, kind_option, output_option
 from squarus.cli.pictures import picture_options
 from squarus.cli.sources import reading_options
 from squarus.cutting.api import cut_counts, cuts, estimate_cuts
-from squarus.drawing.api import draw
 from squarus.drawing.options import is_picture
 from squarus.formats.files import format_of
 from squarus.formats.partitions import write_partitions
 from squarus.refusals import RefusalError
 from squarus.running.runner import RunOptions
 from squarus.shapes.kinds import Kind
+lazy from squarus.drawing.api import draw
 
 
 @click.command("cut")

@@ -9,6 +9,8 @@ from datetime import timedelta
 from typing import Any
 
 import click
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from squarus.printable import printable_lines
 from squarus.running.progress import Report
@@ -62,9 +64,6 @@ class _Display:
 
     def _draw(self, fraction: float, left: str) -> None:
         if self.bar is None:
-            from rich.console import Console
-            from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
             title = TextColumn("{task.description}", markup=False)
             columns = title, BarColumn(), TaskProgressColumn(), "{task.fields[left]}"
             self.bar = Progress(

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -10,8 +10,6 @@ from squarus.cli.options import choice
 from squarus.formats.grids import READINGS, TONES
 from squarus.printable import printable_lines
 from squarus.refusals import RefusalError
-
-Result = TypeVar("Result")
 
 EXIT_BAD_INPUT = 2
 
@@ -66,14 +64,14 @@ class Sources:
         self._names = names
         self._failures = 0
 
-    def __enter__(self) -> "Sources":
+    def __enter__(self) -> Sources:
         return self
 
     def __exit__(self, kind: Any, *_: Any) -> None:
         if self._failures and kind is None:
             click.get_current_context().exit(EXIT_BAD_INPUT)
 
-    def each(self, read: Callable[[str], Result]) -> Iterator[Result]:
+    def each[Result](self, read: Callable[[str], Result]) -> Iterator[Result]:
         """Yield what `read` makes of each good source, and report the others."""
         for name in self._names:
             try:

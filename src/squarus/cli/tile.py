@@ -24,13 +24,14 @@ from squarus.drawing.options import is_picture
 from squarus.formats.dlx import export_dlx
 from squarus.formats.files import format_of, text_output
 from squarus.formats.partitions import write_partitions
-from squarus.formats.reading import read_grids
 from squarus.refusals import RefusalError
 from squarus.running.runner import RunOptions
 from squarus.shapes.kinds import Kind
 from squarus.shapes.names import is_name
 from squarus.tiling.api import count_tilings, tiling_counts, tilings
 from squarus.tiling.tiling import Tiling
+lazy from squarus.drawing.api import draw
+lazy from squarus.formats.reading import read_grids
 
 EXIT_NO_TILING = 1
 
@@ -111,8 +112,6 @@ def command(
         file_format = format_of(output, output_format, FILE_FORMATS)
         found = _found(puzzle, kind or "free", limit or (None if listing else 1), output is None)
         if output and file_format == "picture":
-            from squarus.drawing.api import draw  # Text starts sooner without it.
-
             draw(found, **picture).save(output)
         else:
             write_partitions(found, output, file_format)

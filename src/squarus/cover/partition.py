@@ -1,14 +1,12 @@
 """A board divided into numbered pieces, which is what users get of a solution."""
 
-import string
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from squarus.shapes.art import LETTERS
 from squarus.shapes.shape import Shape
-
-LETTERS = string.ascii_uppercase + string.ascii_lowercase
 
 
 class Partition:

@@ -54,7 +54,7 @@ class _Frontier:
         self.bytes -= sum(rows.nbytes for rows in arrays)
         return arrays
 
-    def take_share(self, most_bytes: int) -> "_Frontier":
+    def take_share(self, most_bytes: int) -> _Frontier:
         """Take out the states that are furthest on."""
         share, before = _Frontier(self.start), self.bytes
         while self.waiting and share.bytes <= most_bytes:

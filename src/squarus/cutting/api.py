@@ -90,7 +90,7 @@ def cuts(
     without_center: bool = False,
     pinwheel: bool = False,
     flips: bool = True,
-) -> Generator[Cut, None, None]:
+) -> Generator[Cut]:
     """Return a lazy iterator of the cuts that `count_cuts` counts.
 
     >>> [*cuts((2, 3))]

@@ -88,7 +88,7 @@ def _count_listed(question: Question, cuts: Lister, context: Context) -> list[in
 def _total(counts: Iterable[list[int]]) -> list[int]:
     total = [0] * len(MOTIONS)
     for each in counts:
-        total = [*map(operator.add, total, each)]
+        total = [*map(operator.add, total, each, strict=True)]
     return total
 
 
@@ -176,7 +176,7 @@ def count(question: Question, settings: Settings) -> dict[Kind, int]:
     return counts_by_kind(unchanged, question.grid)
 
 
-def _stream(question: Question, kind: Kind) -> Generator[Cut, None, None]:
+def _stream(question: Question, kind: Kind) -> Generator[Cut]:
     cut = None
     with progress.task("Listing") as report:
         for cut in distinct_cuts(_fixed_cuts(question, report), symmetries_of(question.grid, kind)):
@@ -185,7 +185,7 @@ def _stream(question: Question, kind: Kind) -> Generator[Cut, None, None]:
         _log.info("There is no such cut.")
 
 
-def listed(question: Question, kind: Kind) -> Generator[Cut, None, None]:
+def listed(question: Question, kind: Kind) -> Generator[Cut]:
     """Return the cuts, to be found on demand. A refusal comes at once."""
     _check_reach(question)
     return _stream(question, kind)

@@ -79,7 +79,7 @@ class Question:
             return False
         return self.irregular is None or bool(self.irregular[self.rows // 2, self.columns // 2])
 
-    def less_center(self) -> "Question":
+    def less_center(self) -> Question:
         """Return the same question for the board without its center cell."""
         if self.irregular is None:
             return replace(self, without_center=True)

@@ -163,7 +163,7 @@ def _break_rows(panels: Sequence[_Panel], slots: Sequence[int], columns: int | N
             starts.append(index)
             used = 0
         used += slot + GAP
-    return list(map(range, starts, [*starts[1:], count]))
+    return list(map(range, starts, [*starts[1:], count], strict=True))
 
 
 def _even_columns(count: int, ideal: float) -> int:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TypedDict, TypeVar
+from typing import TypedDict
 
 from squarus.drawing.lengths import PIXEL, Length, is_on_paper, millimeters
 from squarus.drawing.page import STYLES, Page, Style
@@ -11,8 +11,6 @@ from squarus.refusals import RefusalError, check_choice, check_positive
 
 CELL_SIZES = 0.1, 4000  # The least and the most, in millimeters.
 LINE_WIDTHS = 0.001, 5
-
-AnyPage = TypeVar("AnyPage", bound=Page)
 
 
 class PictureOptions(TypedDict, total=False):
@@ -27,7 +25,7 @@ class PictureOptions(TypedDict, total=False):
     labels: bool | None
 
 
-def with_options(page: AnyPage, options: PictureOptions) -> AnyPage:
+def with_options[AnyPage: Page](page: AnyPage, options: PictureOptions) -> AnyPage:
     """Return a copy of `page`. Without labels, its only words are a title given here."""
     if unknown := sorted(options.keys() - PictureOptions.__optional_keys__):
         known = ", ".join(PictureOptions.__annotations__)

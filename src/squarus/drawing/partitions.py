@@ -4,9 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from squarus.cover.partition import LETTERS, Partition
+from squarus.cover.partition import Partition
 from squarus.drawing.colors import PALETTE, distinct_colors
 from squarus.drawing.page import Figure
+from squarus.shapes.art import LETTERS
 from squarus.shapes.names import PENTOMINO_LETTERS
 from squarus.tiling.tiling import Tiling
 

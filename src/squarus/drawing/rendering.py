@@ -9,20 +9,19 @@ from squarus.formats.files import replacing
 from squarus.formats.grids import Grid
 from squarus.formats.recorded_grid import add_to_svg
 from squarus.refusals import RefusalError
+lazy from squarus.drawing.to_png import write_png
+lazy from squarus.drawing.to_svg import render_svg
+lazy from squarus.drawing.to_tikz import render_tikz
 
 
 def svg_text(page: Page) -> str:
     """Return `page` as an SVG document."""
-    from squarus.drawing.to_svg import render_svg
-
     document, grid = render_svg(lay_out(page)), _recorded_grid(page)
     return document if grid is None else add_to_svg(document, grid)
 
 
 def tikz_text(page: Page) -> str:
     """Return `page` as a LaTeX document."""
-    from squarus.drawing.to_tikz import render_tikz
-
     return render_tikz(lay_out(page))
 
 
@@ -34,8 +33,6 @@ def save_picture(page: Page, path: Path) -> None:
         if to_text := {".svg": svg_text, ".tex": tikz_text}.get(path.suffix.lower()):
             draft.write_text(to_text(page), encoding="utf-8")
         else:
-            from squarus.drawing.to_png import write_png
-
             with draft.open("wb") as file:
                 write_png(lay_out(page), file, _recorded_grid(page))
 

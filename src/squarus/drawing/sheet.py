@@ -22,7 +22,7 @@ __all__ = ["Figure", "Mark", "Sheet", "check_sheet_size", "grid_figure", "sheet_
 class Sheet(Page):
     """A page of figures that can be saved, and that shows itself in a notebook."""
 
-    def styled(self, **options: Unpack[PictureOptions]) -> "Sheet":
+    def styled(self, **options: Unpack[PictureOptions]) -> Sheet:
         """Return a copy with these options of `draw`. One that is None changes nothing."""
         return with_options(self, options)
 

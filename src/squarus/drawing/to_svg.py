@@ -9,6 +9,7 @@ import svg
 
 from squarus.drawing.colors import BLACK, PAPER
 from squarus.drawing.scene import Bitmap, Boxes, Item, Loop, Outlines, Rules, Scene, Text, Trail
+lazy from squarus.drawing.to_png import bitmap_image
 
 FONTS = "Helvetica, Arial, sans-serif"
 
@@ -80,8 +81,6 @@ def _path(steps: Iterable[str], fill: str) -> svg.Path:
 
 
 def _image(bitmap: Bitmap) -> svg.Image:
-    from squarus.drawing.to_png import bitmap_image
-
     png = io.BytesIO()
     bitmap_image(bitmap).save(png, "PNG")
     rows, columns = bitmap.indices.shape

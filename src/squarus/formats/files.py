@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO, cast
+lazy import tempfile
 
 from squarus.printable import printable_lines
 from squarus.refusals import RefusalError
@@ -150,8 +151,6 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def _draft_for_descriptor(descriptor: int) -> Iterator[Path]:
-    import tempfile
-
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, "draft")
         yield draft

@@ -63,7 +63,7 @@ def parse_image(data: bytes, asked: Picture, path: Path | None = None) -> list[F
         warnings.filterwarnings("ignore", module=r"PIL\.")
         try:
             frames = _frames(data)
-        except (Image.DecompressionBombError, TooLargeError):
+        except Image.DecompressionBombError, TooLargeError:
             raise TooLargeError from None
         except UnidentifiedImageError:
             frames = None
@@ -213,7 +213,7 @@ def _color(background: float | str, pixels: Pixels) -> Pixels:
         color = ImageColor.getrgb(background) if isinstance(background, str) else (background,) * 3
         exact = color[:1] if is_gray else (*color, 255)[:4]
         pixel = np.array(exact, pixels.dtype)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pixel = None
     if pixel is None or (is_gray and len({*color[:3]}) > 1) or not np.allclose(pixel, exact):
         raise RefusalError(f"the background {background!r} is no level or color of this picture")

@@ -156,7 +156,7 @@ def _from_rows(rows: list[Any], steps: Steps) -> Grid:
         grid = as_numbers(rows)
         if grid.ndim == 2:
             return grid
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass  # Find the place.
     for index, row in enumerate(rows):
         if not isinstance(row, list) or len(row) != len(rows[0]):

@@ -26,7 +26,7 @@ def parse_npy(data: bytes | mmap.mmap) -> NDArray[Any]:
             shape, by_columns, dtype = npy_format.read_array_header_1_0(file)
         else:
             shape, by_columns, dtype = npy_format.read_array_header_2_0(file)
-    except (ValueError, TypeError, SyntaxError, tokenize.TokenError):
+    except ValueError, TypeError, SyntaxError, tokenize.TokenError:
         raise RefusalError("the .npy header is damaged") from None
     if dtype.kind not in "biuf":
         raise RefusalError(f"the array must hold numbers or Booleans, not {dtype.name}")

@@ -44,13 +44,13 @@ def write_placements(found: Placements, text_format: str, file: TextIO) -> None:
         line = '\n{{"source": {}, "row": {}, "column": {}, "motion": "{}"}}'.format
         batches = _placements(found, lambda grid: json.dumps(found.names.full(grid)))
         for index, columns in enumerate(batches):
-            file.write("," * (index > 0) + ",".join(map(line, *columns)))
+            file.write("," * (index > 0) + ",".join(map(line, *columns, strict=False)))
         file.write("\n]}\n")
     else:
         file.write(f"{counted(len(found), 'placement')}\n")
         line = ("{0} " * (len(found.names) > 1) + "({1}, {2}): {3}\n").format
         for columns in _placements(found, found.names.short):
-            file.write("".join(map(line, *columns)))
+            file.write("".join(map(line, *columns, strict=False)))
 
 
 def _placements(found: Placements, name: Any) -> Iterator[list[list[Any]]]:
@@ -93,7 +93,7 @@ def _map_text(numbers: Any, motions: Any) -> str:
     letters = max((len(each) for row in flips for each in row), default=0)
     entry = f"{{:>{digits}}}{{:<{letters}}}".format
     rows = zip(numbers.tolist(), flips, strict=True)
-    return "".join(" ".join(map(entry, *row)).rstrip() + "\n" for row in rows)
+    return "".join(" ".join(map(entry, *row, strict=True)).rstrip() + "\n" for row in rows)
 
 
 def _tiles(found: Tiles) -> Iterator[list[list[Any]]]:

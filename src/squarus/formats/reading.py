@@ -37,6 +37,7 @@ from squarus.shapes.keys import looks_like_key
 from squarus.shapes.names import is_name, name_of, named_boxes
 from squarus.shapes.shape import Shape
 from squarus.text.blocks import tidy
+lazy from squarus.formats.images import parse_image
 
 Source = str | os.PathLike[str]
 
@@ -113,8 +114,6 @@ def parse_grids(source: Source, data: bytes, reading: Reading, picture: Picture)
             or raster_driver(data[:32], path)
             or _PLAIN_NETPBM.match(data[:4096].decode("latin-1"))
         ):
-            from squarus.formats.images import parse_image  # Pillow is slow to import.
-
             grids = _collect(name, parse_image(data, picture, path), 0)
         else:
             grids = _read_text(name, decode_text(data), reading, _empty_value(background))

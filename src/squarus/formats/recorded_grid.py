@@ -43,7 +43,7 @@ def unpack_record(record: str, drawing: bytes) -> Grid | None:
     try:
         unpacked = zlib.decompressobj().decompress(base64.b64decode(data), MAX_CELLS)
         return as_grid(parse_npy(unpacked))
-    except (zlib.error, ValueError):
+    except zlib.error, ValueError:
         raise RefusalError("the grid recorded in this drawing is damaged") from None
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from squarus.formats.files import read_bytes
 from squarus.formats.grids import PICTURE_COLOR, Grid, Grids, Picture, Reading
 from squarus.formats.reading import Source, parse_grids, read_grids, source_name
+lazy from squarus.formats.images import stored_pixels
 
 TRANSPARENCY = 2 * PICTURE_COLOR
 """A pixel that shows through has this times 255 minus its alpha added to its color."""
@@ -22,8 +23,6 @@ def read_sprite_sheet(source: Source, **options: Any) -> Grids:
         return read_grids(source, **options)
     if source != "-" and not os.path.exists(source):  # noqa: PTH110  Art may be too long a name.
         return read_grids(source)
-    from squarus.formats.images import stored_pixels  # Pillow is slow to import.
-
     data = read_bytes(source)
     if frames := stored_pixels(data):
         return Grids(source_name(source), [*map(_values, frames)], "frame {}".format)

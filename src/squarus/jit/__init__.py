@@ -5,11 +5,9 @@ Importing Numba costs half a second and 100 MB, so a kernel stays an ordinary fu
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from squarus.jit.forks import loading
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Every marked function, with the Numba options for it.
 marked: dict[Callable[..., Any], dict[str, Any]] = {}
@@ -17,7 +15,7 @@ marked: dict[Callable[..., Any], dict[str, Any]] = {}
 entries: dict[Callable[..., Any], Any] = {}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Let compiled code call `function`.
 
     Kernels allocate nothing and return no array: callers pass every array in. That lets them
@@ -27,13 +25,13 @@ def kernel(function: Function) -> Function:
     return function
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Mark a kernel that LLVM must inline into its callers."""
     marked[function] = {"forceinline": True}
     return function
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Return `function` as machine code that releases the GIL and is cached on disk."""
     with loading:
         from squarus.jit.compiler import compile_entry

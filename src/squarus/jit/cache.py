@@ -14,9 +14,11 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-Kernel: TypeAlias = Callable[..., Any]
+lazy import platformdirs
+
+type Kernel = Callable[..., Any]
 
 _SOURCE_ROOT = Path(__file__).parents[2]
 _COMPILER = Path(__file__).with_name("compiler.py")
@@ -37,7 +39,7 @@ def _source_file(module: str) -> Path | None:
 
 @functools.cache
 def _imports(file: Path) -> set[Path]:
-    """Return the files that `file` imports from at its top level, as kernels must."""
+    """Return the files that `file` imports from at once, as kernels must."""
     names = [
         name
         for module, imported in _IMPORT.findall(file.read_text("utf-8"))
@@ -48,8 +50,6 @@ def _imports(file: Path) -> set[Path]:
 
 def root() -> Path:
     """Return the folder that holds all machine code."""
-    import platformdirs
-
     return Path(os.getenv("SQUARUS_CACHE_DIR") or platformdirs.user_cache_dir("squarus"))
 
 

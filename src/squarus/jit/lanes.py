@@ -5,9 +5,9 @@ take the integer operators, with an int standing for all lanes alike. Comparison
 and `>>` is for values that aren't negative. LLVM splits the vectors to suit any CPU.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
-Lanes: TypeAlias = int
+type Lanes = int
 
 MOST_LANES = 8
 

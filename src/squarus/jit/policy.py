@@ -13,7 +13,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from squarus.jit import Function, cache, compiled, entries
+from squarus.jit import cache, compiled, entries
 from squarus.jit.cache import Kernel
 
 Chooser = Callable[[Any], Any]
@@ -58,12 +58,12 @@ def _repays_compiler(kernel: Kernel, seconds: float) -> bool:
     return False
 
 
-def quickest(kernel: Function, seconds: float) -> Function:
+def quickest[Function: Kernel](kernel: Function, seconds: float) -> Function:
     """Return `kernel`, compiled if that is quicker for a job that takes `seconds` otherwise."""
     return compiled(kernel) if worth_compiling(seconds, kernel) else kernel
 
 
-def prepared(kernel: Function, seconds: float) -> Function:
+def prepared[Function: Kernel](kernel: Function, seconds: float) -> Function:
     """Do as `quickest`, but let an uncompiled `kernel` take its arrays `as_ints`."""
     if worth_compiling(seconds, kernel):
         return compiled(kernel)

@@ -7,7 +7,7 @@ Shapes that a group of motions keeps are unions of that group's orbits, so the s
 import functools
 import itertools
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from squarus.listing.query import Query
 from squarus.shapes.kinds import SymmetryClass
 from squarus.shapes.motions import MOTIONS, Motion, motions_of, symmetry_class
 
-Group: TypeAlias = tuple[Motion, ...]
+type Group = tuple[Motion, ...]
 
 # Several small numbers share a word as bit fields, so that one instruction serves them all.
 FIELD_SPACE = 62
@@ -80,7 +80,7 @@ class Frame(NamedTuple):
     columns: int
     group: Group
 
-    def transposed(self) -> "Frame":
+    def transposed(self) -> Frame:
         """Return the frame of the same shapes, mirrored in the diagonal."""
         mirror = Motion.MIRROR_DIAGONAL
         group = tuple(mirror.then(motion).then(mirror) for motion in self.group)

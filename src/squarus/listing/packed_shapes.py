@@ -3,15 +3,13 @@
 Sixty bits are whole hex digits, and keep clear of the sign. The first cell is the highest bit.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
 from squarus.jit import inlined, kernel
 from squarus.jit.bits import count_ones, unsigned
 
-Integers: TypeAlias = NDArray[np.int64]
+type Integers = NDArray[np.int64]
 
 WORD_BITS = 60
 WORD_MASK = (1 << WORD_BITS) - 1

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator
 from squarus.listing.boxes import boxes_of
 from squarus.listing.estimate import estimate_levels
 from squarus.listing.query import Query
-from squarus.listing.stream import Chunk, Result
+from squarus.listing.stream import Chunk
 from squarus.running.progress import task
 
 SECONDS_BEFORE_ESTIMATE = 1.0
@@ -17,9 +17,9 @@ ENDLESS = 10**17
 _log = logging.getLogger(__name__)
 
 
-def with_progress(
+def with_progress[Result](
     query: Query, chunks: Iterator[Chunk[Result]]
-) -> Generator[Chunk[Result], None, None]:
+) -> Generator[Chunk[Result]]:
     """Pass on the `chunks` of `query`, and report progress once that has taken a while."""
     parts = query.part[1] if query.part else 1
     estimates = _estimates(query)

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from itertools import islice
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,6 @@ from squarus.listing.query import Query
 from squarus.listing.rounds import grow_fully, grow_round, runs_compiled
 from squarus.listing.search import root_seeds
 from squarus.running.machine import thread_count
-
-Result = TypeVar("Result")
 
 # A worker's seed lacks this many nodes: enough that finding it is a tiny share of the work.
 NODES_IN_BRANCH = 9
@@ -41,7 +39,7 @@ JOBS_AHEAD_PER_THREAD = 3
 _NO_SHAPES: Integers = np.empty((0, 1), np.int64)
 
 
-class Chunk(NamedTuple, Generic[Result]):
+class Chunk[Result](NamedTuple):
     """Shapes of one box, which follow each other in the list."""
 
     box_number: int
@@ -56,7 +54,7 @@ class _Job(NamedTuple):
     dealt_by_shape: bool
 
 
-class _Outcome(NamedTuple, Generic[Result]):
+class _Outcome[Result](NamedTuple):
     rest: _Job
     shapes: Integers
     """Kept only if they may have to be dealt, or cut short by a limit."""
@@ -64,7 +62,7 @@ class _Outcome(NamedTuple, Generic[Result]):
     """The shapes converted, unless there are none or they are yet to be dealt."""
 
 
-def chunks(
+def chunks[Result](
     query: Query, convert: Callable[[Box, Integers], Result], threads: int | None = None
 ) -> Iterator[Chunk[Result]]:
     """Return the list lazily. `convert` turns shapes from words into the result, on a worker."""
@@ -75,7 +73,7 @@ def chunks(
     return iter([Chunk(0, 1, convert(empty_box(), np.zeros((1, 1), np.int64)))] * is_listed)
 
 
-class _Stream(Generic[Result]):
+class _Stream[Result]:
     def __init__(
         self, query: Query, convert: Callable[[Box, Integers], Result], threads: int
     ) -> None:
@@ -105,7 +103,7 @@ class _Stream(Generic[Result]):
     def _chunk(self, job: _Job, shapes: Integers) -> Chunk[Result]:
         return Chunk(job.box_number, len(shapes), self.convert(job.box, shapes))
 
-    def _outcomes(self) -> Generator[_Outcome[Result], None, None]:
+    def _outcomes(self) -> Generator[_Outcome[Result]]:
         jobs = self._jobs()
         queue: deque[Callable[[], _Outcome[Result]]] = deque()
         pool = ThreadPoolExecutor(self.threads, "squarus-list")

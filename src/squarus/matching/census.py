@@ -75,7 +75,7 @@ class Census(Groups):
     _ties: NDArray[np.uint8]
     grids: NDArray[np.intp]
     """For each object, the number of its grid."""
-    _parts: "list[_Part]"
+    _parts: list[_Part]
 
     @cached_property
     def sizes(self) -> NDArray[np.intp]:

@@ -37,7 +37,7 @@ class Planes:
         """The words in a row, with enough to spare that no shape reaches round into the next."""
         self._plane = functools.lru_cache(_PLANES_KEPT)(self._new_plane)
 
-    def __enter__(self) -> "Planes":
+    def __enter__(self) -> Planes:
         return self
 
     def __exit__(self, *_: Any) -> None:

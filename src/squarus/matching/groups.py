@@ -93,7 +93,7 @@ class Tally:
 
     def name(self, items: Any, names: Iterable[Any]) -> None:
         """Identify `items` by their keys, or other `names`."""
-        serials = map(self._serials.setdefault, names, self._unused_serials)
+        serials = map(self._serials.setdefault, names, self._unused_serials, strict=False)
         self.words[items] = np.fromiter(serials, np.uint64)
 
     def color(self, items: slice, cells: Cells) -> None:

@@ -1,14 +1,12 @@
 """A list whose members are made only when asked for."""
 
 from collections.abc import Sequence
-from typing import TypeVar, overload
-
-Member = TypeVar("Member")
+from typing import overload
 
 _MOST_SHOWN = 20
 
 
-class LazyList(Sequence[Member]):
+class LazyList[Member](Sequence[Member]):
     """A subclass gives `__len__` and `_member`."""
 
     def _member(self, index: int) -> Member:

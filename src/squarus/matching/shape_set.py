@@ -84,7 +84,7 @@ class ShapeSet(MutableSet[Any]):
     def __eq__(self, other: object) -> bool:
         try:
             return isinstance(other, Set) and self._keys.keys() == self._keys_of(other)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return False
 
     def __le__(self, other: Set[Any]) -> bool:

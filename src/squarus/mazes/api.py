@@ -87,7 +87,7 @@ def read_cells(maze: Any) -> tuple[Bytes | Numbers, Georeference]:
     if grid.dtype.kind in "OSUT":
         try:
             return Numbers(grid.astype(np.float64)), place
-        except (ValueError, TypeError, OverflowError):
+        except ValueError, TypeError, OverflowError:
             return _read_words(grid), place
     if grid.dtype.kind not in "iuf":
         raise RefusalError(f"a maze holds arrows or numbers, not values of type {grid.dtype}")

@@ -51,7 +51,7 @@ class Georeference:
         # A point on a boundary must not hang on how the division rounds.
         return min(int(round(row, 9)), rows - 1), min(int(round(column, 9)), columns - 1)
 
-    def check_lines_up(self, other: "Georeference", rows: int, columns: int) -> None:
+    def check_lines_up(self, other: Georeference, rows: int, columns: int) -> None:
         """Refuse weights at the `other` place, if what both state about their cells differs."""
         if self.transform and other.transform:
             a, b, _, d, e, _ = self.transform

@@ -6,7 +6,8 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from squarus.jit import Function, policy
+from squarus.jit import policy
+from squarus.jit.cache import Kernel
 from squarus.running.machine import available_memory
 from squarus.threads import run_interruptibly
 
@@ -16,7 +17,7 @@ LONG_JOB = 2**26
 _CELLS_WORTH_CHECKING = 2**25
 
 
-def prepared(kernel: Function, steps: int) -> Function:
+def prepared[Function: Kernel](kernel: Function, steps: int) -> Function:
     """Return `kernel` in the form that suits a job of about `steps` steps."""
     chosen = policy.prepared(kernel, steps * PLAIN_SECONDS_A_STEP)
     return cast(Function, partial(run_interruptibly, chosen)) if steps > LONG_JOB else chosen

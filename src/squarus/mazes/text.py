@@ -89,7 +89,11 @@ def _is_joined(row: str, block: Block) -> bool:
 def _drop_blank_lines(block: Block, settled: bool) -> None:
     """Pass over blank edges and double spacing. Other blank lines may part two mazes."""
     is_blank = [not line or line.isspace() for _, line in block.rows]
-    if any(is_blank) and not settled and not all(map(operator.or_, is_blank, is_blank[1:])):
+    if (
+        any(is_blank)
+        and not settled
+        and not all(map(operator.or_, is_blank, is_blank[1:], strict=False))
+    ):
         number = block.rows[is_blank.index(True)][0]
         raise RefusalError(
             f"line {number}: a blank line may start another maze, or be a slip: "

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, Literal, TypeVar, overload
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +34,6 @@ from squarus.mazes.weights import as_weights, total_weights
 from squarus.refusals import RefusalError
 from squarus.running.machine import thread_count
 
-Item = TypeVar("Item", bound=np.generic)
 Result = Literal["fate", "basin", "steps", "upstream"]
 
 NO_DATA_VALUES: dict[Result, int] = {"fate": 0, "basin": 0, "steps": -1, "upstream": 0}
@@ -94,7 +93,7 @@ class Trace:
         return self._flat
 
     @cached_property
-    def loops(self) -> "Loops":
+    def loops(self) -> Loops:
         """The loops, in the reading order of their first cells."""
         return Loops(self._marked, self._offsets, self.upstream)
 
@@ -237,7 +236,7 @@ class Trace:
         ends = cells_between(self._flat, low, high)
         return sum(int(np.add.reduce(self.upstream.take(cells))) for cells in ends)
 
-    def _as_grid(self, values: NDArray[Item]) -> NDArray[Item]:
+    def _as_grid[Item: np.generic](self, values: NDArray[Item]) -> NDArray[Item]:
         grid = values.reshape(self.shape)
         grid.flags.writeable = False
         return grid

@@ -2,13 +2,11 @@
 
 import enum
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 import numpy as np
 
 from squarus.mazes.arrows import Cell, Integers, blocks
-
-Item = TypeVar("Item")
 
 
 class Fate(enum.IntEnum):
@@ -20,7 +18,7 @@ class Fate(enum.IntEnum):
     TRAPPED = 3
 
 
-class LazyList(Sequence[Item]):
+class LazyList[Item](Sequence[Item]):
     """A sequence whose items are made on request. It equals any sequence of the same items."""
 
     def __eq__(self, other: object) -> bool:
@@ -46,8 +44,8 @@ class Cells(LazyList[Cell]):
     @overload
     def __getitem__(self, index: int) -> Cell: ...
     @overload
-    def __getitem__(self, index: slice) -> "Cells": ...
-    def __getitem__(self, index: int | slice) -> "Cell | Cells":
+    def __getitem__(self, index: slice) -> Cells: ...
+    def __getitem__(self, index: int | slice) -> Cell | Cells:
         if isinstance(index, slice):
             return Cells(self._numbers[index], self._columns)
         return divmod(int(self._numbers[index]), self._columns)

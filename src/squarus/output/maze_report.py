@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from squarus.drawing.maze_map import map_lines
-from squarus.drawing.maze_pictures import draw_maze
-from squarus.drawing.sheet import Sheet
 from squarus.formats import maze_reports
 from squarus.formats.files import format_of, replacing, text_output
 from squarus.formats.rasters import import_rasterio, write_geotiff
 from squarus.mazes.arrows import NO_DATA, Cell
 from squarus.mazes.tracing import NO_DATA_VALUES, RESULTS, Result, Trace
 from squarus.refusals import RefusalError, check_choice
+lazy from squarus.drawing.maze_pictures import draw_maze
+lazy from squarus.drawing.sheet import Sheet
 
 REPORT_FORMATS = ("text", "json")
 FILE_FORMATS = (*REPORT_FORMATS, "npy", "geotiff", "picture")

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from squarus.drawing.options import PictureOptions, check_picture_options
-from squarus.drawing.sheet import Sheet, grid_figure, sheet_of
 from squarus.formats.files import format_of, replacing
 from squarus.formats.stacks import PATTERNED_FORMATS, format_stack, separator, write_json, write_npy
 from squarus.formats.writing import FILE_FORMATS, TEXT_FORMATS, format_grids, terminal_width
@@ -22,10 +21,11 @@ from squarus.listing.convert import to_arrays, to_key_lines
 from squarus.listing.packed_shapes import Integers
 from squarus.listing.progress import with_progress
 from squarus.listing.query import Query
-from squarus.listing.stream import Result, chunks
+from squarus.listing.stream import chunks
 from squarus.refusals import check_choice
 from squarus.running.machine import thread_count
 from squarus.shapes.names import name_of
+lazy from squarus.drawing.sheet import Sheet, grid_figure, sheet_of
 
 SHEET_HINT = "narrow the list with --limit, --within, --symmetry or --holes, or write .keys"
 SLOW_TO_COUNT = 19
@@ -107,7 +107,7 @@ class PolyominoList(Query):
 
     def _texts(
         self, text_format: str, width: int = 0, shows_progress: bool = True
-    ) -> Generator[bytes | memoryview, None, None]:
+    ) -> Generator[bytes | memoryview]:
         if text_format == "key":
             yield from self._results(to_key_lines, shows_progress)
         elif text_format in PATTERNED_FORMATS and self.size and not width:
@@ -121,9 +121,9 @@ class PolyominoList(Query):
             grids = _each_grid(self._results(to_arrays, shows_progress))
             yield from map(str.encode, format_grids(grids, text_format, width))
 
-    def _results(
+    def _results[Result](
         self, convert: Callable[[Box, Integers], Result], shows_progress: bool = True
-    ) -> Generator[Result, None, None]:
+    ) -> Generator[Result]:
         found = chunks(self, convert, self.threads)
         is_empty = True
         for chunk in with_progress(self, found) if shows_progress else found:

@@ -4,7 +4,7 @@ import io
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 import numpy as np
 
@@ -15,9 +15,8 @@ from squarus.matching.groups import Groups
 from squarus.matching.placements import Placements
 from squarus.matching.tiles import Tiles
 from squarus.refusals import RefusalError, check_choice, check_positive
-
-if TYPE_CHECKING:
-    from squarus.drawing.sheet import Sheet
+lazy from squarus.drawing import occurrences as sheets
+lazy from squarus.drawing.sheet import Sheet
 
 FILE_FORMATS = {
     Tiles: (*places.FORMATS, "npy", "picture"),
@@ -62,10 +61,8 @@ class Report:
         with text_output(None) as file:
             self._write(format, file)
 
-    def draw(self, as_grid: bool = False) -> "Sheet":
+    def draw(self, as_grid: bool = False) -> Sheet:
         """Return a sheet of the shapes or tiles. `as_grid` colors a census's grids by shape."""
-        from squarus.drawing import occurrences as sheets
-
         found = self.found
         if isinstance(found, Placements):
             raise RefusalError("a report of placements has no picture")

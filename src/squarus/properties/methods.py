@@ -6,12 +6,12 @@ from dataclasses import replace
 from squarus.counting.burnside import Formula, MotionName, formula
 from squarus.counting.family_sums import LARGEST_SIZE, FamilySum
 from squarus.counting.steps import Family
-from squarus.listing.enumeration import Enumeration
 from squarus.listing.query import Query
 from squarus.properties.question import NAMED_COLUMNS, Question, Table
 from squarus.running.jobs import Results
 from squarus.shapes.kinds import KINDS, Kind, SymmetryClass
 from squarus.shapes.motions import Motion
+lazy from squarus.listing.enumeration import Enumeration
 
 # By the filters on holes and on trees: the families whose counts are added or subtracted.
 _FAMILIES: dict[tuple[bool | None, bool | None], dict[Family, int]] = {

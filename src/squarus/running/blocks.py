@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from squarus.running.folder import FILES, Identity, read_snapshot
 from squarus.running.jobs import Output, PhasedJob, Phases, Piece, Snapshot
 from squarus.running.parcels import Place, fetch, put_away, total_size
 from squarus.running.tasks import Parcel, Worker
+lazy from squarus.running.folder import FILES, Identity, read_snapshot
 
 
 def add_counts(first: Sequence[int], second: Sequence[int]) -> list[int]:

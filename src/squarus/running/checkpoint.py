@@ -1,7 +1,5 @@
 """When and where a run saves its progress, and how it carries on when it can't."""
 
-from __future__ import annotations
-
 import hashlib
 import logging
 import math
@@ -14,16 +12,13 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import platformdirs
 
 from squarus.refusals import RefusalError
 from squarus.running.jobs import Results
-
-if TYPE_CHECKING:
-    from squarus.running.folder import Folder, Identity
-    from squarus.running.store import Store
+lazy from squarus.running.folder import Folder, Identity
+lazy from squarus.running.store import Store
 
 RESULT_SECONDS = 3.0
 SHORTEST_SNAPSHOT_SECONDS = 10.0
@@ -155,8 +150,6 @@ class Checkpoint:
 
     def spill_folder(self) -> Folder:
         """Return the folder, or a temporary one in its place if the checkpoint can't be opened."""
-        from squarus.running.folder import Folder
-
         with self._opening:
             if self.folder is None and not self._ended:
                 with self.tolerating_failure():
@@ -196,8 +189,6 @@ class Checkpoint:
             self._flushed = time.monotonic()
 
     def _open(self) -> Store:
-        from squarus.running.store import Store
-
         with self._opening:
             if self._store is None:
                 if self.path.parent == state_folder():
@@ -211,8 +202,6 @@ class Checkpoint:
             return self._store
 
     def _claim_folder(self, store: Store) -> Folder:
-        from squarus.running.folder import Folder
-
         file = self.path.resolve()
         folder = Folder(Path(store.scratch or f"{file}.pieces"))
         if store.is_new:

@@ -24,8 +24,7 @@ try:
     from distributed.system import MEMORY_LIMIT
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "a cluster needs Dask: install Squarus with its cluster extra, as squarus[cluster]",
-        name=error.name,
+        "a cluster needs Dask: install Squarus with its cluster extra, as squarus[cluster]"
     ) from error
 
 CONNECT_SECONDS = 10

@@ -16,6 +16,7 @@ from squarus.running.progress import Report, task
 from squarus.running.schedule import Schedule, Started
 from squarus.running.settings import Settings
 from squarus.running.tasks import Batch, Outcome, Run
+lazy from squarus.running.cluster import joined
 
 POLL_SECONDS = 0.1
 # How long a stopped run waits for its tasks to free their memory. One that is compiling can't
@@ -108,8 +109,6 @@ def dispatch(question: str, jobs: Mapping[str, AnyJob], settings: Settings) -> R
         _announce_resumption(checkpoint, jobs, fraction_done())
         workers: Workers
         if settings.cluster is not None:
-            from squarus.running.cluster import joined
-
             workers = stack.enter_context(joined(settings.cluster, run, settings.threads))
         else:
             if (executor := settings.executor) is None:

@@ -193,7 +193,7 @@ def _opened(snapshot: Path) -> Iterator[Any]:
     try:
         with snapshot.open("rb") as file, np.load(file) as archive:
             yield archive
-    except (MemoryError, PermissionError):
+    except MemoryError, PermissionError:
         raise
     except Exception as error:  # A damaged archive can fail in a dozen ways.
         number = errno.ENOENT if isinstance(error, FileNotFoundError) else errno.EIO

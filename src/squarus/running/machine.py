@@ -8,6 +8,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+lazy import ctypes
+
+lazy import psutil
 
 from squarus.refusals import check_positive
 
@@ -70,14 +73,11 @@ def thread_count(threads: int | None = None) -> int:
     """Return `threads`, checked, or by default the cores that this process may use."""
     if threads is not None:
         return min(check_positive("threads", threads), _MOST_THREADS)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min([cores or 1, *_core_quotas()])
+    return min([os.process_cpu_count() or 1, *_core_quotas()])
 
 
 def available_memory() -> int:
     """Return the bytes that this process can still take."""
-    import psutil
-
     rooms = [psutil.virtual_memory().available, *_room_in_groups()]
     if sys.platform == "linux":
         process = psutil.Process()
@@ -104,8 +104,6 @@ def trim_heap() -> None:
 
 
 def _call_glibc(name: str, *arguments: int) -> None:
-    import ctypes
-
     if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
         function(*arguments)
 
@@ -128,6 +126,4 @@ def few_full_collections() -> Iterator[None]:
 
 def resident_memory() -> int:
     """Return the bytes that this process holds now."""
-    import psutil
-
     return int(psutil.Process().memory_info().rss)

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from squarus.running.folder import DamageError
 from squarus.running.jobs import Piece
 from squarus.running.tasks import Parcel, Worker
+lazy from squarus.running.folder import DamageError
 
 PARCELS_A_TASK = 8
 LEAST_PARCEL_BYTES = 1 << 20

@@ -14,6 +14,9 @@ from squarus.running.jobs import AnyJob, Job, Results, Snapshot
 from squarus.running.machine import return_freed_memory
 from squarus.running.settings import INTERPRETER_BYTES, LIBRARY_BYTES, RunOptions, Settings
 from squarus.running.units import format_bytes, format_seconds
+lazy from squarus.running.blocks import run_in_memory
+lazy from squarus.running.dispatch import dispatch
+lazy from squarus.threads import run_interruptibly
 
 __all__ = ["Estimate", "RunOptions", "Settings", "cross_check", "estimate", "run_jobs"]
 
@@ -75,8 +78,6 @@ def _is_tiny(jobs: Sequence[AnyJob]) -> bool:
 def _run_inline(job: AnyJob) -> list[int]:
     if isinstance(job, Job):
         return job.run(_InlineContext())
-    from squarus.running.blocks import run_in_memory
-
     return run_in_memory(job)
 
 
@@ -86,8 +87,6 @@ def _run_tiny(jobs: Sequence[AnyJob]) -> Results:
 
     if not any(job.compiled for job in jobs):
         return run_all()
-    from squarus.threads import run_interruptibly
-
     # Ctrl-C in a thread that is compiling comes late, gets lost or breaks Numba.
     results: Results = run_interruptibly(run_all)
     return results
@@ -174,8 +173,6 @@ def run_jobs(question: str, jobs: Sequence[AnyJob], settings: Settings) -> Resul
         )
     if here and 2 * (largest * capacity.threads + capacity.piece_bytes(jobs)) > capacity.memory:
         return_freed_memory()
-    from squarus.running.dispatch import dispatch
-
     return dispatch(question, {job.name: job for job in jobs}, settings)
 
 

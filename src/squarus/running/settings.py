@@ -1,19 +1,16 @@
 """How a long count is to be run. No setting changes its answer."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
+lazy from concurrent.futures import Executor
 
 from squarus.refusals import RefusalError
 from squarus.running.capacity import Capacity
 from squarus.running.machine import available_memory, resident_memory, thread_count
 from squarus.running.units import parse_bytes
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+lazy from squarus.running.cluster import survey
 
 # Python with NumPy, and that plus Numba with what a first compilation leaves behind.
 INTERPRETER_BYTES = 45 << 20
@@ -102,8 +99,6 @@ class Settings:
         if self.cluster is None:
             threads, cap = thread_count(self.threads), chosen or _default_cap()
             return Capacity(threads, threads, cap, _for_jobs(cap), _for_jobs(cap) // threads)
-        from squarus.running.cluster import survey
-
         workers = [(w.threads, min(w.memory, chosen or w.memory)) for w in survey(self.cluster)]
         total = sum(threads for threads, _ in workers)
         smallest = min(cap for _, cap in workers)

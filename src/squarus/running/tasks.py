@@ -1,7 +1,5 @@
 """What a worker is handed: a batch of tasks, to run in this process or in another."""
 
-from __future__ import annotations
-
 import pickle
 import threading
 import time
@@ -11,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from squarus.running.checkpoint import Checkpoint
-from squarus.running.folder import Folder
 from squarus.running.jobs import Output, Piece
 from squarus.running.machine import thread_count
 from squarus.running.version import check_worker_version, exact_version
+lazy from squarus.running.folder import Folder
 
 RELAY_SECONDS = 1.0
 

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 from pathlib import Path
+lazy from importlib.metadata import version
 
 from squarus.refusals import RefusalError
 
@@ -12,8 +13,6 @@ _PACKAGE = Path(__file__).parents[1]
 @functools.cache
 def exact_version() -> str:
     """Return the release and a hash of all the sources, which tells two commits apart."""
-    from importlib.metadata import version
-
     digest = hashlib.sha256()
     for source in sorted(_PACKAGE.rglob("*.py")):
         digest.update(source.read_bytes().replace(b"\r\n", b"\n"))

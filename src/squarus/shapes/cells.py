@@ -40,7 +40,7 @@ class SparseGrid:
         grid[self.rows, self.columns] = self.values
         return grid
 
-    def packed(self) -> "SparseGrid":
+    def packed(self) -> SparseGrid:
         """Return the same cells with the gaps closed to one cell, so that no objects join.
 
         Empty rows part the grid into bands, and each band closes its own empty columns.
@@ -72,7 +72,7 @@ def from_pairs(pairs: Iterable[Any], values: NDArray[Any] | None = None) -> Spar
     """Return the cells at these (row, column), counted from the corner of their box."""
     try:
         cells = [(operator.index(row), operator.index(column)) for row, column in pairs]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError("cells must be (row, column) pairs of whole numbers") from None
     exact = np.array(cells, object).reshape(-1, 2)
     exact -= exact.min(0) if cells else 0

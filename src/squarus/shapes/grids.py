@@ -3,17 +3,17 @@
 import os
 import re
 from collections.abc import Set
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from squarus.refusals import RefusalError
-from squarus.shapes.art import from_art
 from squarus.shapes.cells import are_pairs, could_be_cells, from_pairs
 from squarus.shapes.keys import decode, looks_like_key
+lazy from squarus.shapes.art import from_art
 
-ShapeLike: TypeAlias = ArrayLike | str | Set[tuple[int, int]]
+type ShapeLike = ArrayLike | str | Set[tuple[int, int]]
 """A `Shape`, text art, a key, a 2-D array, nested lists, or a set of (row, column)."""
 
 _FILE_NAME = re.compile(r"[^\n]*\w\.(?:txt|keys?|jsonl?|rle|cells|csv|npy|png|svg|tiff?|pbm)", re.I)

@@ -62,7 +62,7 @@ class Grids:
     background: float = 0
 
     @classmethod
-    def unnamed(cls, stored: Any) -> "Grids":
+    def unnamed(cls, stored: Any) -> Grids:
         """Return grids that are known only by their numbers."""
         return cls("", stored, "[{}]".format)
 
@@ -86,7 +86,7 @@ class Grids:
             arrays.append(emptied(grid, self.background))
         return arrays
 
-    def unpacked(self) -> "Grids":
+    def unpacked(self) -> Grids:
         """Return these grids, or refuse now if they are too large to hold as `arrays`."""
         len(self.arrays)
         return self
@@ -144,7 +144,7 @@ class GridNames:
 
     @staticmethod
     @lru_cache(256)
-    def unnamed(count: int) -> "GridNames":
+    def unnamed(count: int) -> GridNames:
         """Return the names of grids that came from no file."""
         return GridNames([Grids.unnamed(range(count))])
 

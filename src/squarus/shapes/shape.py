@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from squarus.refusals import RefusalError
 from squarus.shapes import motion_bits
-from squarus.shapes.art import to_art
 from squarus.shapes.canonical import canonical_key, distinct_images, motions_between
 from squarus.shapes.cells import from_pairs
 from squarus.shapes.grids import ShapeLike, as_grid, crop
@@ -20,6 +19,8 @@ from squarus.shapes.holes import count_holes
 from squarus.shapes.keys import box_size, decode_valid, encode
 from squarus.shapes.kinds import MatchKind, SymmetryClass
 from squarus.shapes.names import name_of, named_box
+lazy from squarus.drawing.api import draw
+lazy from squarus.shapes.art import to_art
 
 
 class Motion(Enum):
@@ -61,11 +62,11 @@ class Motion(Enum):
         return self._value_ not in motion_bits.TURNS
 
     @property
-    def inverse(self) -> "Motion":
+    def inverse(self) -> Motion:
         """The motion that undoes this one."""
         return next(other for other in Motion if self.then(other) is Motion.IDENTITY)
 
-    def then(self, other: "Motion") -> "Motion":
+    def then(self, other: Motion) -> Motion:
         """Return the one motion that does this one and then `other`."""
         return Motion(motion_bits.compose(self._value_, other._value_))
 
@@ -79,7 +80,7 @@ class Motion(Enum):
         """Return where `move` takes these cells of a grid of `size`. By default, (0, 0) stays."""
         return motion_bits.move_cells(rows, columns, size, self._value_)
 
-    def apply(self, shape: ShapeLike) -> "Shape":
+    def apply(self, shape: ShapeLike) -> Shape:
         """Return the moved shape. A `Shape` that has colors keeps them."""
         shape = shape if isinstance(shape, Shape) else Shape(shape)
         return Shape._from_box(self.move(shape.array), shape.has_colors)
@@ -128,7 +129,7 @@ class Shape:
             self._array.flags.writeable = False
 
     @classmethod
-    def from_cells(cls, pairs: Iterable[Any]) -> "Shape":
+    def from_cells(cls, pairs: Iterable[Any]) -> Shape:
         """Return the shape with these cells: any iterable or array of (row, column).
 
         >>> Shape.from_cells([(0, 0), (0, 1), (1, 1), (1, 2)])
@@ -137,7 +138,7 @@ class Shape:
         return cls(from_pairs(pairs).dense())
 
     @classmethod
-    def named(cls, name: str) -> "Shape":
+    def named(cls, name: str) -> Shape:
         """Return a pentomino by its letter, or a smaller piece by a name such as "L4".
 
         >>> Shape.named("S4"), Shape("###/#.#").name
@@ -146,14 +147,14 @@ class Shape:
         return cls(named_box(name))
 
     @classmethod
-    def _from_box(cls, box: NDArray[Any], colors: bool) -> "Shape":
+    def _from_box(cls, box: NDArray[Any], colors: bool) -> Shape:
         """Wrap an array of numbers that has no empty border."""
         shape = cls.__new__(cls)
         shape._start(box, colors)
         return shape
 
     @classmethod
-    def _from_valid_key(cls, key: str) -> "Shape":
+    def _from_valid_key(cls, key: str) -> Shape:
         """Wrap a key that this library wrote, without checking or decoding it."""
         shape = cls.__new__(cls)
         shape._key = key
@@ -234,11 +235,11 @@ class Shape:
             return self._fixed_key
         return canonical_key(self.array, kind, self.has_colors)
 
-    def canonical(self, kind: MatchKind = "free") -> "Shape":
+    def canonical(self, kind: MatchKind = "free") -> Shape:
         """Return the one orientation that stands for all the same shapes of this `kind`."""
         return Shape._from_valid_key(self.key(kind))
 
-    def orientations(self, kind: MatchKind = "free") -> list["Shape"]:
+    def orientations(self, kind: MatchKind = "free") -> list[Shape]:
         """Return each different way that it can lie after the motions of `kind`, this one first.
 
         >>> Shape("##./.##").orientations("one-sided")
@@ -247,11 +248,11 @@ class Shape:
         images = distinct_images(self.array, kind).values()
         return [Shape._from_box(image, self.has_colors) for image in images]
 
-    def turned(self, quarter_turns: int = 1) -> "Shape":
+    def turned(self, quarter_turns: int = 1) -> Shape:
         """Return it turned clockwise, or for a negative number, counterclockwise."""
         return Motion(motion_bits.TURNS[quarter_turns % 4]).apply(self)
 
-    def mirrored(self) -> "Shape":
+    def mirrored(self) -> Shape:
         """Return it mirrored left to right."""
         return Motion.MIRROR_LEFT_RIGHT.apply(self)
 
@@ -261,8 +262,6 @@ class Shape:
 
     def _repr_svg_(self) -> str:
         # The one import that points up the layers: notebooks look for this method on the object.
-        from squarus.drawing.api import draw
-
         return draw(self).svg()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -285,7 +284,7 @@ class Shape:
                 return is_inside and bool(self.array[int(row), int(column)])
         return False
 
-    def __lt__(self, other: "Shape") -> bool:
+    def __lt__(self, other: Shape) -> bool:
         return self._rank < other._rank if isinstance(other, Shape) else NotImplemented
 
     @property

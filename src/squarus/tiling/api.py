@@ -8,16 +8,17 @@ from typing import Unpack
 from squarus.cover.board import BoardLike
 from squarus.cover.listing import solutions
 from squarus.cover.numbering import Numbering
-from squarus.cover.partition import LETTERS
 from squarus.refusals import check_choice
 from squarus.running import progress
 from squarus.running.settings import RunOptions, Settings
+from squarus.shapes.art import LETTERS
 from squarus.shapes.kinds import KINDS, Kind
 from squarus.shapes.motions import motions_of
 from squarus.tiling.obstacles import obstacle
 from squarus.tiling.pieces import CopiesLike, Pieces
 from squarus.tiling.puzzle import Puzzle
 from squarus.tiling.tiling import Tiling
+lazy from squarus.tiling.counting import count
 
 _log = logging.getLogger(__name__)
 
@@ -55,7 +56,7 @@ def tilings(
     flips: bool = True,
     turns: bool = True,
     gaps: bool = False,
-) -> Generator[Tiling, None, None]:
+) -> Generator[Tiling]:
     """Return a lazy iterator of the tilings that `count_tilings` counts, always in one order.
 
     >>> len([*tilings((3, 20), "pentominoes")])
@@ -116,12 +117,10 @@ def _is_blocked(puzzle: Puzzle) -> bool:
 
 
 def _counts(puzzle: Puzzle, kinds: Sequence[Kind], settings: Settings) -> dict[Kind, int]:
-    from squarus.tiling.counting import count  # A search starts sooner without the runner.
-
     return dict.fromkeys(kinds, 0) if _is_blocked(puzzle) else count(puzzle, kinds, settings)
 
 
-def _stream(puzzle: Puzzle, kind: Kind) -> Generator[Tiling, None, None]:
+def _stream(puzzle: Puzzle, kind: Kind) -> Generator[Tiling]:
     numbering = Numbering(puzzle.placements, hidden=[len(puzzle.pieces)])
     letters, is_empty = puzzle.letters, True
     spare_letters = "".join(sorted(LETTERS, key=letters.__contains__))

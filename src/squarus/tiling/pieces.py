@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
 from squarus.cover.board import Cells, Piece, orientations, patterns
-from squarus.cover.partition import LETTERS
 from squarus.cover.problem import ANY, Copies
 from squarus.refusals import RefusalError
+from squarus.shapes.art import LETTERS
 from squarus.shapes.grids import ShapeLike, as_grid, crop
 from squarus.shapes.motions import MOTIONS, Motion
 from squarus.shapes.named_grids import NamedGrid

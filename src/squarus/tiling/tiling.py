@@ -5,8 +5,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from squarus.cover.partition import LETTERS, Partition
-from squarus.shapes.art import FILLED
+from squarus.cover.partition import Partition
+from squarus.shapes.art import FILLED, LETTERS
 
 
 class Tiling(Partition):

@@ -27,7 +27,7 @@ class Stack(NamedTuple):
     narrow: int = 0
     wide: int = 0
 
-    def plus(self, ports: int, slots: int = 1) -> "Stack":
+    def plus(self, ports: int, slots: int = 1) -> Stack:
         """Return the stack with more slots of this many ports."""
         return Stack(self.narrow + slots * (ports == 1), self.wide + slots * (ports > 1))
 

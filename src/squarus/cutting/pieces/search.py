@@ -42,7 +42,7 @@ class Subtree:
     top: int = 0
     depth: int = 0
 
-    def split(self) -> "Subtree | None":
+    def split(self) -> Subtree | None:
         """Give away the highest level that has branches left, unless it is the only one."""
         levels = self.levels[self.top : self.depth]
         for level in np.flatnonzero(levels[:, TRIED] < levels[:, BRANCHES])[:1].tolist():
