@@ -1,7 +1,9 @@
 """North is the map's north, and the whole globe wraps."""
 
+import itertools
 from types import MappingProxyType, SimpleNamespace
 
+import netCDF4
 import numpy as np
 import pytest
 import rasterio
@@ -123,3 +125,46 @@ def test_a_coding_may_be_eight_numbers():
         assert np.array_equal(
             sq.trace(grid, coding).arrows, sq.trace(2 ** ((grid - 2) % 8), "esri").arrows
         )
+
+
+def netcdf(path, grids, coordinates):
+    with netCDF4.Dataset(path, "w") as file:
+        for name, centers in coordinates.items():
+            file.createDimension(name, len(centers))
+            file.createVariable(name, "f8", [name])[:] = centers
+        for name, grid in grids.items():
+            file.createVariable(name, grid.dtype, list(coordinates))[:] = grid
+    return path
+
+
+@pytest.mark.parametrize("names", [("y", "x"), ("lat", "lon"), ("Latitude", "LON")])
+@pytest.mark.parametrize("motion", list(sq.Motion))
+def test_netcdf_is_turned_north_up_however_it_is_stored(tmp_path, names, motion):
+    grid = flow(5).astype(np.uint8)
+    ys, xs = map(motion.move, np.meshgrid(47.5 - np.arange(6), 7.5 + np.arange(8), indexing="ij"))
+    axes = {names[1]: xs[:, 0], names[0]: ys[0]}
+    if not motion.transposes:
+        axes = {names[0]: ys[:, 0], names[1]: xs[0]}
+    maze = sq.trace_file(netcdf(tmp_path / "a.nc", {"flow": motion.move(grid)}, axes), "esri")
+    assert np.array_equal(maze.upstream, sq.trace(grid, "esri").upstream)
+    assert maze.cell_at(8.2, 45.9) == (2, 1)
+
+
+def test_netcdf_with_several_variables_or_no_north(tmp_path):
+    grids = {"flow": np.array([[1, 255], [64, 64]], np.uint8), "rain": np.full((2, 2), 0.5)}
+    path = netcdf(tmp_path / "a.nc", grids, {"y": [1, 0], "x": [0, 1]})
+    with pytest.raises(sq.RefusalError, match=r"one of its rasters \(flow, rain\)"):
+        sq.trace_file(path, "esri")
+    assert (
+        sq.trace_file(f"{path}:flow", "esri").accumulate(sq.read_weights(f"{path}:rain"))[0, 1] == 2
+    )
+    with pytest.raises(sq.RefusalError, match="north isn't known"):
+        sq.trace_file(f"{netcdf(path, grids, {'i': [0, 1], 'j': [0, 1]})}:flow", "esri")
+
+
+def test_a_raster_holds_its_own_corners():
+    for size, cell in itertools.product(range(1, 9), (0.1, 0.3, 1 / 120)):
+        header = f"ncols {size}\nnrows {size}\nxllcorner 7.5\nyllcorner 47.5\ncellsize {cell}\n"
+        maze = sq.trace(header + ("1 " * size + "\n") * size, "esri")
+        assert maze.cell_at(7.5, 47.5) == (size - 1, 0)
+        assert maze.cell_at(7.5 + size * cell, 47.5 + size * cell) == (0, size - 1)

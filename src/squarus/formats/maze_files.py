@@ -22,6 +22,7 @@ from squarus.refusals import RefusalError, check_choice
 
 READINGS = ("art", "table")
 
+_FILE_AND_VARIABLE = re.compile(r"(.+\.nc4?):([^:/]+)", re.IGNORECASE)
 _INLINE_MAZE = re.compile(r"[UDLR][UDLR/]+|[v<>^][v<>^/]+")
 
 
@@ -65,12 +66,16 @@ def _read_cells(
     settled = bool(read_as and check_choice("read_as", read_as, READINGS))
     if isinstance(source, str) and _INLINE_MAZE.fullmatch(source) and not os.path.lexists(source):
         return parse_text(source)
+    variable = None
+    if (named := _FILE_AND_VARIABLE.fullmatch(str(source))) and not os.path.lexists(source):
+        source, variable = named.groups()
     path = Path(source)
     on_disk = source != "-" and path.is_file() and path.stat().st_size > 0
     # Mapping the file lets a header refuse an oversized grid before any of it is read.
     data = _mapped(path) if on_disk else read_bytes(source)
     if driver := raster_driver(data[:32], path if on_disk else None):
-        bands, nodata, place = read_bands(path if on_disk else data[:], driver, check_size)
+        raster = path if on_disk else data[:]
+        bands, nodata, place = read_bands(raster, driver, check_size, variable=variable)
         return Numbers(bands[0], nodata), place
     if is_npy(data[:32]):
         return read_cells(parse_npy(data))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from squarus.formats.netcdf import read_netcdf
 from squarus.mazes.georeference import Georeference
 from squarus.refusals import RefusalError
 
@@ -22,6 +23,7 @@ _DRIVERS = {
     b"RUU CROSS SYSTEM MAP FORMAT": "PCRaster",
     b"CDF\x01": "netCDF",
     b"CDF\x02": "netCDF",
+    b"CDF\x05": "netCDF",
     b"\x89HDF": "netCDF",
     b"EHFA_HEADER_TAG": "HFA",
 }
@@ -68,8 +70,14 @@ def read_bands(
     driver: str,
     check_size: Callable[[int, int], None],
     counts: tuple[int, ...] = (1,),
+    variable: str | None = None,
 ) -> tuple[Any, tuple[float, ...], Georeference]:
     """Return the masked bands of a raster, its no-data value if it has one, and where it lies."""
+    if driver == "netCDF":
+        grid, place = read_netcdf(source, variable, check_size)
+        return grid[np.newaxis], (), place
+    if variable:
+        raise RefusalError("only NetCDF has variables to name")
     with _gdal() as rasterio, ExitStack() as files:
         try:
             if isinstance(source, bytes):

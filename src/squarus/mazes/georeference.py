@@ -1,6 +1,7 @@
 """Where a raster lies on the map, and so which way its north is."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -40,16 +41,16 @@ class Georeference:
         if self.transform is None or not self.is_even:
             raise RefusalError("the maze has no even map coordinates: give a row and a column")
         a, b, c, d, e, f = self.transform
-        row = (a * (y - f) - d * (x - c)) / self._cell_area()
-        column = (e * (x - c) - b * (y - f)) / self._cell_area()
+        # A point on a boundary must not hang on how the division rounds.
+        row = round((a * (y - f) - d * (x - c)) / self._cell_area(), 9)
+        column = round((e * (x - c) - b * (y - f)) / self._cell_area(), 9)
         column = column % columns if self.wraps(rows, columns) else column
         if not (0 <= row <= rows and 0 <= column <= columns):
             raise RefusalError(
                 f"x {x:.10g}, y {y:.10g} is outside the raster, which spans "
                 + self._extent(rows, columns)
             )
-        # A point on a boundary must not hang on how the division rounds.
-        return min(int(round(row, 9)), rows - 1), min(int(round(column, 9)), columns - 1)
+        return min(int(row), rows - 1), min(int(column), columns - 1)
 
     def check_lines_up(self, other: Georeference, rows: int, columns: int) -> None:
         """Refuse weights at the `other` place, if what both state about their cells differs."""
@@ -161,37 +162,48 @@ def from_xarray(array: Any) -> Georeference:
         return NOWHERE
     if hasattr(array, "data_vars"):
         raise TypeError("this is a Dataset: pick one of its variables")
+    attributes = {name: getattr(each, "attrs", {}) for name, each in array.coords.items()}
     axes = [
-        _axis(name, array.coords[name]) if name in array.coords else None
+        axis_of(name, attributes[name], array.coords[name]) if name in attributes else None
         for name in array.dims[-2:]
     ]
+    systems = (each.get("crs_wkt") for each in attributes.values())
+    return from_axes(axes, next(filter(None, systems), None))
+
+
+def from_axes(axes: Sequence[Axis | None], crs: str | None) -> Georeference:
+    """Return where the axes of its rows and of its columns place a grid."""
     if len(axes) < 2 or not any(axes):
         return NOWHERE
     # An axis that isn't stated is the other one, and runs the usual way.
     is_x = not any(axis and axis.is_x for axis in axes)
-    row, column = (axis or _Axis(is_x, 1 if is_x else -1, 0, False) for axis in axes)
+    row, column = (axis or Axis(is_x, 1 if is_x else -1, 0, False) for axis in axes)
     if row.is_x == column.is_x:
         return NOWHERE
     transform: tuple[float, ...] = column.step, 0, column.edge, 0, row.step, row.edge
-    systems = (
-        getattr(coordinate, "attrs", {}).get("crs_wkt") for coordinate in array.coords.values()
-    )
     return Georeference(
         transform[3:] + transform[:3] if row.is_x else transform,
-        next(filter(None, systems), None),
+        crs,
         is_even=row.is_even and column.is_even,
     )
 
 
-class _Axis(NamedTuple):
+class Axis(NamedTuple):
+    """The map coordinate that changes along a grid's rows, or its columns."""
+
     is_x: bool
     step: float
     edge: float
     is_even: bool
 
+    def reversed(self, length: int) -> Axis:
+        """Return the axis of the same cells, from the other end."""
+        return self._replace(step=-self.step, edge=self.edge + length * self.step)
 
-def _axis(name: Any, coordinate: Any) -> _Axis | None:
-    stated = map(getattr(coordinate, "attrs", {}).get, ("axis", "standard_name", "units"))
+
+def axis_of(name: Any, attributes: Mapping[str, Any], coordinate: Any) -> Axis | None:
+    """Return the axis whose cells have these centers, unless it is neither x nor y."""
+    stated = map(attributes.get, ("axis", "standard_name", "units"))
     names = {str(word).lower() for word in (name, *stated)}
     is_x = bool(names & _X_NAMES)
     if not (is_x or names & _Y_NAMES) or len(coordinate) < 2:
@@ -201,4 +213,4 @@ def _axis(name: Any, coordinate: Any) -> _Axis | None:
         centers = np.unwrap(centers, period=360)  # Longitudes start again at the date line.
     step = float(centers[-1] - centers[0]) / (len(centers) - 1)
     drift = np.abs(centers - np.linspace(centers[0], centers[-1], len(centers))).max()
-    return _Axis(is_x, step, float(centers[0]) - step / 2, bool(drift <= _SLACK * abs(step)))
+    return Axis(is_x, step, float(centers[0]) - step / 2, bool(drift <= _SLACK * abs(step)))
