@@ -100,12 +100,12 @@ def test_the_prompt_hints_and_goes_on(run, ending):
 def test_ctrl_c_at_the_prompt_returns_to_the_prompt(run, monkeypatch):
     from squarus.properties import table
 
-    def run_jobs(question, jobs, settings, real=table.run_jobs):
+    def results_of(question, jobs, settings, real=table.results_of):
         if "30" in question:
             raise KeyboardInterrupt
         return real(question, jobs, settings)
 
-    monkeypatch.setattr(table, "run_jobs", run_jobs)
+    monkeypatch.setattr(table, "results_of", results_of)
     result = run("count", input="30\n5\n")
     assert (result.exit_code, result.stdout) == (0, "12\n")
 
@@ -140,3 +140,35 @@ def test_the_prompt_has_history_and_editing_in_a_terminal():
 def test_a_small_count_never_imports_numba():
     program = "import sys, squarus; print(squarus.count(10), 'numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "4655 False\n"
+
+
+@pytest.mark.parametrize(
+    "old", ["# A000104\n0 1\n1 1\n2 1", "\ufeff# A000104\r\n0\t1\r\n\r\n1  1\r\n2 1\r\n3 2\r\n"]
+)
+def test_a_b_file_is_extended_and_keeps_what_it_has(run, tmp_path, old):
+    path = tmp_path / "b000104.txt"
+    path.write_bytes(old.encode())
+    assert run("count", "6..7", "--no-holes", "-o", path).exit_code == 0
+    assert path.read_text() == "# A000104\n0 1\n1 1\n2 1\n3 2\n4 5\n5 12\n6 35\n7 107\n"
+    assert run("count", "3", "--no-holes", "-o", path).exit_code == 0
+    assert path.read_text().endswith("7 107\n")
+
+
+@pytest.mark.parametrize(
+    ("old", "words"),
+    [("6 35\n7 107\n", "has 107 at size 7, but the count is 108"), ("1 1\n1 1\n", "line 2")],
+)
+def test_a_b_file_of_something_else_is_left_alone(run, tmp_path, old, words):
+    path = tmp_path / "b000104.txt"
+    path.write_text(old)
+    assert words in run("count", "8", "-o", path).stderr
+    assert path.read_text() == old
+
+
+def test_a_count_that_cannot_be_written_keeps_its_checkpoint(run, tmp_path):
+    (tmp_path / "b000105.txt").write_text("14 0\n")
+    arguments = "count", "14", "--checkpoint", tmp_path / "saved"
+    assert run(*arguments, "-o", tmp_path / "b000105.txt").exit_code == 2
+    assert (tmp_path / "saved").exists()
+    assert run(*arguments).stdout == "901971\n"
+    assert not (tmp_path / "saved").exists()

@@ -300,3 +300,36 @@ def test_a_thread_that_outlives_a_count_lets_go_of_its_buffers(monkeypatch):
         assert held
         toys.wait_for(lambda: all(array() is None for _, array in held))
         assert held[0][0].is_alive()
+
+
+@pytest.mark.usefixtures("saving")
+@pytest.mark.parametrize("leaves_link", [False, True])
+def test_a_scratch_folder_that_was_moved_is_found(tmp_path, leaves_link):
+    (tmp_path / "old").mkdir()
+    stop_at(4, scratch=tmp_path / "old")
+    (tmp_path / "old").rename(tmp_path / "new")
+    if leaves_link:
+        (tmp_path / "old").symlink_to("new")
+    assert first_level_on_resuming(scratch=tmp_path / "new") == 4
+
+
+@pytest.mark.usefixtures("saving")
+def test_a_passing_failure_to_open_a_snapshot_loses_nothing(monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ESTALE, "Stale file handle")
+
+    stop_at(4)
+    with monkeypatch.context() as patch:
+        patch.setattr("numpy.load", fail)
+        with pytest.raises(OSError, match="Stale"):
+            count(checkpoint=next(state_folder().glob("*.checkpoint")))
+    assert first_level_on_resuming() == 4
+
+
+@pytest.mark.usefixtures("saving", "no_room")
+def test_only_its_own_saved_pieces_count_as_room_on_disk(monkeypatch):
+    (state_folder() / "other.pieces").mkdir()
+    (state_folder() / "other.pieces" / "large.pieces").write_bytes(bytes(5_000_000))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
+    with pytest.raises(ValueError, match="has only 1000 bytes free"):
+        count()

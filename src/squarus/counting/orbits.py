@@ -5,7 +5,8 @@ a cell, since a quarter of the shape decides the rest. A connected folded shape 
 piece exactly when its mirror cells and its loops around the center generate the whole group.
 
 A quarter-turn shape that avoids the center must ring it. The ring is decided first, so the search
-never grows a piece that can no longer close.
+never grows a piece that can no longer close. That needs the root to be the innermost cell of the
+middle row; docs/bounds.md says why.
 
 Trees and shapes without holes are told by an Euler number of 1, which is a sum over the 2×2 squares
 of the grid (Gray 1971).

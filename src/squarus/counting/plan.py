@@ -10,18 +10,23 @@ import numpy as np
 from squarus.counting import costs, fixed
 from squarus.counting.burnside import Symmetry
 from squarus.counting.costs import Design
-from squarus.counting.floating import advance_floating_runs
+from squarus.counting.floating import FloatingRuns, advance_floating_runs
 from squarus.counting.halves import advance_halves
-from squarus.counting.narrow_strips import advance_narrow_strip
+from squarus.counting.narrow_strips import NarrowStrip, advance_narrow_strip
 from squarus.counting.orbits import Search, enumerate_shapes, grow, searches
 from squarus.counting.steps import Family
-from squarus.counting.strips import Placement, strips
+from squarus.counting.strips import Placement, Strip, strips
 from squarus.frontier.sweep import Sweep
-from squarus.jit.cache import has_code
+from squarus.jit.cache import Kernel, has_code
 from squarus.jit.policy import SECONDS_TO_COMPILE, worth_compiling
 from squarus.running.jobs import AnyJob, Context, Job, PhasedJob, Results
 
-_KERNELS = advance_narrow_strip, advance_floating_runs, advance_halves, grow
+_KERNELS: dict[type, Kernel] = {
+    NarrowStrip: advance_narrow_strip,
+    FloatingRuns: advance_floating_runs,
+    Strip: advance_halves,
+    Search: grow,
+}
 
 
 class _Sum(NamedTuple):
@@ -65,9 +70,10 @@ def jobs_of(designs: Iterable[Design]) -> list[AnyJob]:
     """Return the jobs, compiled if that is quicker."""
     expected = {design: costs.of(design) for design in designs}
     seconds = sum(cost.uncompiled_seconds for cost in expected.values())
-    if not all(map(has_code, _KERNELS[:2])):
+    kernels = dict.fromkeys(_KERNELS[type(design)] for design in expected)
+    if not all(map(has_code, kernels)):
         seconds *= SECONDS_TO_COMPILE / costs.SECONDS_TO_COMPILE
-    compiles = worth_compiling(seconds, *_KERNELS[:2])
+    compiles = worth_compiling(seconds, *kernels)
     jobs: list[AnyJob] = []
     for design, cost in expected.items():
         if isinstance(design, Search):

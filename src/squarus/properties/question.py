@@ -1,7 +1,7 @@
 """What is to be counted."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from squarus.counting.burnside import MotionName
@@ -31,6 +31,10 @@ class Question:
     """The kind and the filters, with the largest size."""
     by: By | None
     unchanged_by: MotionName | None
+
+    def with_sizes(self, sizes: range) -> Question:
+        """Return the same question about other sizes."""
+        return replace(self, sizes=sizes, query=replace(self.query, size=sizes[-1]))
 
     @property
     def title(self) -> str:

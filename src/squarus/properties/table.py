@@ -1,7 +1,9 @@
 """Counts over a range of sizes, to estimate, compute, print or save."""
 
 import os
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from typing import Any, Unpack, cast
 
@@ -9,16 +11,16 @@ from squarus.counting.burnside import MotionName
 from squarus.counting.family_sums import MOTION_NAMES
 from squarus.formats.files import format_of, text_output
 from squarus.listing.query import Query, check_size
+from squarus.properties import b_files
 from squarus.properties.layouts import FORMATS, Tables, format_tables
 from squarus.properties.methods import Sweeping, Visiting, method_for
 from squarus.properties.question import BY_NAMES, NAMED_COLUMNS, By, Question, Table
 from squarus.refusals import RefusalError, check_choice
 from squarus.running.jobs import AnyJob
-from squarus.running.runner import Estimate, RunOptions, Settings, cross_check, estimate, run_jobs
+from squarus.running.runner import Estimate, RunOptions, Settings, cross_check, estimate, results_of
 from squarus.shapes.kinds import Kind, SymmetryClass
 
 _FILTERS = "holes", "trees", "within", "symmetry"
-_B_FILE_NAME = re.compile(r"b[0-9]{6}\.txt", re.IGNORECASE)
 
 
 class CountOptions(RunOptions, total=False):
@@ -87,7 +89,7 @@ class PolyominoCounts:
         """Return the count of each size."""
         if self._question.by == "kind":
             raise RefusalError("the kinds have no total: call tables()")
-        return {size: sum(table.values()) for size, table in self._answer().items()}
+        return _totals(self._answer())
 
     def tables(self) -> Tables:
         """Return what `count_by` gives for each size."""
@@ -100,37 +102,62 @@ class PolyominoCounts:
         self._write(None, check_choice("format", format, FORMATS))
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """Write the counts in the format of the extension. A name like b000105.txt is a b-file."""
+        """Write the counts in the format of the extension.
+
+        A name like b000105.txt is a b-file. One that exists is extended, and keeps all it has.
+        """
         path = Path(path)
         if format is not None:
             check_choice("format", format, FORMATS)
-        elif _B_FILE_NAME.fullmatch(path.name):
-            format = "bfile"
-        self._write(path, format_of(path, format, FORMATS))
+        if b_files.NAME.fullmatch(path.name) and format in (None, "bfile"):
+            self._extend(path)
+        else:
+            self._write(path, format_of(path, format, FORMATS))
+
+    def _check_format(self, text_format: str) -> None:
+        if self._question.by and text_format == "bfile":
+            raise RefusalError("a b-file holds one number a size: write a table as csv")
 
     def _write(self, path: Path | None, text_format: str) -> None:
-        by = self._question.by
-        if by and text_format == "bfile":
-            raise RefusalError("a b-file holds one number a size: write a table as csv")
+        self._check_format(text_format)
         # The file is opened first, so that a name that can't be written costs no counting.
-        with text_output(path) as file:
-            print(format_tables(self._answer(), by, text_format), file=file, flush=True)
+        with text_output(path) as file, self._answering() as tables:
+            print(format_tables(tables, self._question.by, text_format), file=file, flush=True)
+
+    def _extend(self, path: Path) -> None:
+        self._check_format("bfile")
+        old, wider = b_files.read_b_file(path), copy(self)
+        wider._question = self._question.with_sizes(
+            b_files.sizes_to_join(old, self._question.sizes)
+        )
+        with text_output(path) as file, wider._answering() as tables:
+            print(b_files.extended(old, _totals(tables), path), file=file, flush=True)
 
     def _routes(self) -> list[Sweeping | Visiting]:
         method = method_for(self._question)
         routes = (False, True) if self._settings.double_check else (False,)
         return [method(self._question, second_route) for second_route in routes]
 
-    def _answer(self) -> Tables:
+    @contextmanager
+    def _answering(self) -> Iterator[Tables]:
+        """Yield the tables. The checkpoint stays if they fail a check, or can't be written."""
         routes = self._routes()
-        results = run_jobs(self._question.title, _jobs(routes), self._settings)
-        first, *others = (route.tables(results) for route in routes)
-        for other in others:
-            cross_check(first, other)
-        return {size: self._in_order(table) for size, table in first.items()}
+        with results_of(self._question.title, _jobs(routes), self._settings) as results:
+            first, *others = (route.tables(results) for route in routes)
+            for other in others:
+                cross_check(first, other)
+            yield {size: self._in_order(table) for size, table in first.items()}
+
+    def _answer(self) -> Tables:
+        with self._answering() as tables:
+            return tables
 
     def _in_order(self, table: Table) -> dict[Any, int]:
         return {name: table[name] for name in NAMED_COLUMNS.get(self._question.by) or sorted(table)}
+
+
+def _totals(tables: Tables) -> dict[int, int]:
+    return {size: sum(table.values()) for size, table in tables.items()}
 
 
 def _jobs(routes: list[Sweeping | Visiting]) -> list[AnyJob]:

@@ -42,9 +42,10 @@ def _digest(text: str) -> str:
     return hashlib.sha256(os.fsencode(text)).hexdigest()[:12]
 
 
-def _stem(question: str) -> str:
+def default_path(question: str) -> Path:
+    """Return the checkpoint of a run that names none."""
     words = "-".join(re.findall("[a-z0-9]+", question.lower()))
-    return f"{words[:60]}-{_digest(question)}"
+    return state_folder() / f"{words[:60]}-{_digest(question)}.checkpoint"
 
 
 def _chosen_interval() -> float | None:
@@ -77,7 +78,7 @@ class Checkpoint:
         self, question: str, path: Path | None = None, scratch: Path | None = None
     ) -> None:
         self.question = question
-        self.path = path or state_folder() / f"{_stem(question)}.checkpoint"
+        self.path = path or default_path(question)
         self._scratch = scratch
         self._interval = _chosen_interval()
         self._store: Store | None = None
@@ -212,7 +213,10 @@ class Checkpoint:
         if self._scratch is None:
             return folder
         wanted = Folder(self._scratch.resolve() / f"{file.name}-{_digest(str(file))}.pieces")
-        if wanted != folder:
+        is_there = not store.is_new and wanted.path.is_dir()
+        if is_there and (not folder.path.is_dir() or wanted.path.samefile(folder.path)):
+            store.set_scratch(str(wanted.path))  # The user has moved it.
+        elif wanted != folder:
             # The old folder stays whole until the checkpoint names the new one.
             wanted.remove()
             if folder.path.is_dir():

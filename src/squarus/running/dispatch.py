@@ -94,11 +94,10 @@ def _finish(schedule: Schedule, run: Run, workers: Workers, report: Callable[[],
     return results
 
 
-def dispatch(question: str, jobs: Mapping[str, AnyJob], settings: Settings) -> Results:
+def dispatch(checkpoint: Checkpoint, jobs: Mapping[str, AnyJob], settings: Settings) -> Results:
     """Run whichever of `jobs` the checkpoint doesn't hold, and return the results of all."""
     with few_full_collections(), ExitStack() as stack:
-        checkpoint = Checkpoint(question, settings.checkpoint_path(), settings.scratch_path())
-        run = Run(stack.enter_context(checkpoint), dict(checkpoint.fractions))
+        run = Run(checkpoint, dict(checkpoint.fractions))
         unfinished = [job for name, job in jobs.items() if name not in checkpoint.results]
         schedule = Schedule(unfinished, run, settings.survey())
         total_seconds = sum(job.seconds for job in jobs.values()) or 1.0
@@ -116,7 +115,7 @@ def dispatch(question: str, jobs: Mapping[str, AnyJob], settings: Settings) -> R
                 stack.callback(executor.shutdown, wait=False)
             workers = _Pool(executor, schedule.workers, run)
             stack.callback(workers.stop)
-        report: Report = stack.enter_context(task(question))
+        report: Report = stack.enter_context(task(checkpoint.question))
 
         def look_after_run() -> None:
             report(fraction_done())

@@ -150,6 +150,7 @@ class PhasedDriver:
             state = yield from self._with_pieces_on_disk(state)
             how = {"syncs": syncs, "keeps_newest": self._newest_is_synced}
             save = partial(blocks.write_snapshot, job, blocks.snapshot_of(state), how)
+            self._saved_files |= files_of(state.pieces)
             try:
                 yield deque([Task(save, (), TASK_SECONDS)])
                 self._newest_is_synced = syncs

@@ -193,9 +193,11 @@ def _opened(snapshot: Path) -> Iterator[Any]:
     try:
         with snapshot.open("rb") as file, np.load(file) as archive:
             yield archive
-    except MemoryError, PermissionError:
+    except MemoryError:
         raise
     except Exception as error:  # A damaged archive can fail in a dozen ways.
+        if getattr(error, "errno", None) not in (None, errno.EINVAL, *_SIGNS_OF_DAMAGE):
+            raise
         number = errno.ENOENT if isinstance(error, FileNotFoundError) else errno.EIO
         raise DamageError(number, _SIGNS_OF_DAMAGE[number], str(snapshot)) from error
 

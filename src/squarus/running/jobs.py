@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 lazy import numpy as np
 lazy from numpy.typing import NDArray
 
-Snapshot = Mapping[str, "NDArray[Any]"]
+type Snapshot = Mapping[str, NDArray[Any]]
 Results = dict[str, list[int]]
 
 

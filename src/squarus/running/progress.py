@@ -13,11 +13,8 @@ _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 @contextmanager
 def watching(watcher: Watcher) -> Iterator[None]:
     """Send the progress of every task in this block to `watcher`."""
-    token = _watcher.set(watcher)
-    try:
+    with _watcher.set(watcher):
         yield
-    finally:
-        _watcher.reset(token)
 
 
 def task(title: str) -> AbstractContextManager[Report]:

@@ -3,13 +3,19 @@
 import logging
 import os
 import shutil
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from squarus.refusals import RefusalError
 from squarus.running.capacity import Capacity
-from squarus.running.checkpoint import LONGEST_SNAPSHOT_SECONDS, state_folder
+from squarus.running.checkpoint import (
+    LONGEST_SNAPSHOT_SECONDS,
+    Checkpoint,
+    default_path,
+    state_folder,
+)
 from squarus.running.jobs import AnyJob, Job, Results, Snapshot
 from squarus.running.machine import return_freed_memory
 from squarus.running.settings import INTERPRETER_BYTES, LIBRARY_BYTES, RunOptions, Settings
@@ -18,7 +24,15 @@ lazy from squarus.running.blocks import run_in_memory
 lazy from squarus.running.dispatch import dispatch
 lazy from squarus.threads import run_interruptibly
 
-__all__ = ["Estimate", "RunOptions", "Settings", "cross_check", "estimate", "run_jobs"]
+__all__ = [
+    "Estimate",
+    "RunOptions",
+    "Settings",
+    "cross_check",
+    "estimate",
+    "results_of",
+    "run_jobs",
+]
 
 INLINE_SECONDS = 0.05
 INLINE_BYTES = 64 << 20
@@ -104,32 +118,31 @@ def _spills(jobs: Sequence[AnyJob], capacity: Capacity) -> bool:
     return capacity.piece_bytes(jobs) > capacity.room(jobs) and not capacity.is_cluster
 
 
-def _disk_shortage(needed: float, settings: Settings) -> str | None:
-    checkpoint = settings.checkpoint_path()
-    wanted = settings.scratch_path() or (checkpoint.parent if checkpoint else state_folder())
-    folder = next(filter(os.path.isdir, (wanted, *wanted.absolute().parents)))
-    # What a stopped run has left there is part of what this one needs.
-    held = 0
-    for file in wanted.glob("*.pieces/*.pieces"):
-        with suppress(FileNotFoundError):
-            held += file.stat().st_size
-    if needed > (free := shutil.disk_usage(folder).free) + held:
-        return f"{folder} has only {format_bytes(free)} free. Name another folder with --scratch"
-    return None
-
-
-def _shortage(jobs: Sequence[AnyJob], settings: Settings) -> str | None:
-    """Return what the run lacks, if anything."""
-    if settings.memory is None and _is_tiny(jobs):
-        return None  # Asking the machine would take longer than the jobs.
+def _memory_shortage(jobs: Sequence[AnyJob], settings: Settings) -> str | None:
     capacity = settings.survey()
-    if _startup(jobs)[1] + max(map(capacity.task_memory, jobs), default=0) > capacity.cap:
-        limit = "is available" if settings.memory is None else "is allowed"
-        limit = "a worker may use" if capacity.is_cluster else limit
-        return f"only {format_bytes(capacity.cap)} {limit}"
-    if _spills(jobs, capacity):
-        return _disk_shortage(LEAST_DISK_TO_PIECES * capacity.piece_bytes(jobs), settings)
-    return None
+    if _startup(jobs)[1] + max(map(capacity.task_memory, jobs), default=0) <= capacity.cap:
+        return None
+    limit = "is available" if settings.memory is None else "is allowed"
+    limit = "a worker may use" if capacity.is_cluster else limit
+    return f"only {format_bytes(capacity.cap)} {limit}"
+
+
+def _disk_shortage(
+    jobs: Sequence[AnyJob], settings: Settings, saved: Path | None = None
+) -> str | None:
+    """The pieces that a stopped run has `saved` are part of what this one needs."""
+    capacity, checkpoint = settings.survey(), settings.checkpoint_path()
+    if not _spills(jobs, capacity):
+        return None
+    wanted = (
+        saved or settings.scratch_path() or (checkpoint.parent if checkpoint else state_folder())
+    )
+    folder = next(filter(os.path.isdir, (wanted, *wanted.absolute().parents)))
+    held = sum(file.stat().st_size for file in saved.glob("*.pieces")) if saved else 0
+    free = shutil.disk_usage(folder).free
+    if LEAST_DISK_TO_PIECES * capacity.piece_bytes(jobs) <= free + held:
+        return None
+    return f"{folder} has only {format_bytes(free)} free. Name another folder with --scratch"
 
 
 def estimate(jobs: Sequence[AnyJob], settings: Settings) -> Estimate:
@@ -142,7 +155,8 @@ def estimate(jobs: Sequence[AnyJob], settings: Settings) -> Estimate:
     seconds = capacity.seconds(jobs)
     saves = pieces and seconds > LONGEST_SNAPSHOT_SECONDS
     disk = int(DISK_TO_PIECES * pieces) if saves or _spills(jobs, capacity) else 0
-    return Estimate(startup_seconds + seconds, memory, not _shortage(jobs, settings), disk)
+    fits = not (_memory_shortage(jobs, settings) or _disk_shortage(jobs, settings))
+    return Estimate(startup_seconds + seconds, memory, fits, disk)
 
 
 def run_jobs(question: str, jobs: Sequence[AnyJob], settings: Settings) -> Results:
@@ -155,13 +169,29 @@ def run_jobs(question: str, jobs: Sequence[AnyJob], settings: Settings) -> Resul
     >>> run_jobs("Squares", jobs, Settings())
     {'square 2': [4], 'square 3': [9]}
     """
+    with results_of(question, jobs, settings) as results:
+        return results
+
+
+@contextmanager
+def results_of(question: str, jobs: Sequence[AnyJob], settings: Settings) -> Iterator[Results]:
+    """Do as `run_jobs`, but keep the checkpoint unless the block that uses the results succeeds."""
+
+    def refuse(shortage: str | None) -> None:
+        if shortage:
+            raise RefusalError(f"{question} would take {estimate(jobs, settings)}, but {shortage}")
+
     jobs = _distinct(jobs)
-    if shortage := _shortage(jobs, settings):
-        raise RefusalError(f"{question} would take {estimate(jobs, settings)}, but {shortage}")
+    # For tiny jobs, asking the machine would take longer than they do.
+    if settings.memory is not None or not _is_tiny(jobs):
+        refuse(_memory_shortage(jobs, settings))
     here = settings.executor is None and settings.cluster is None
     path = settings.checkpoint_path()
     if _is_tiny(jobs) and here and not (path and path.exists()):
-        return _run_tiny(jobs)
+        yield _run_tiny(jobs)
+        return
+    if not (resumes := os.path.lexists(path or default_path(question))):
+        refuse(_disk_shortage(jobs, settings))
     if sum(job.seconds for job in jobs) > ANNOUNCED_SECONDS:
         _log.info("%s should take %s.", question, estimate(jobs, settings))
     capacity = settings.survey()
@@ -173,7 +203,12 @@ def run_jobs(question: str, jobs: Sequence[AnyJob], settings: Settings) -> Resul
         )
     if here and 2 * (largest * capacity.threads + capacity.piece_bytes(jobs)) > capacity.memory:
         return_freed_memory()
-    return dispatch(question, {job.name: job for job in jobs}, settings)
+    with Checkpoint(question, path, settings.scratch_path()) as checkpoint:
+        if resumes:
+            unfinished = [job for job in jobs if job.name not in checkpoint.results]
+            saved = checkpoint.folder.path if checkpoint.folder else None
+            refuse(_disk_shortage(unfinished, settings, saved))
+        yield dispatch(checkpoint, {job.name: job for job in jobs}, settings)
 
 
 def cross_check(first: object, second: object) -> None:
@@ -187,5 +222,6 @@ def cross_check(first: object, second: object) -> None:
         place, first, second = f"{place} at {key}", first.get(key), second.get(key)
     raise ArithmeticError(
         f"THE DOUBLE CHECK FAILED{place}: one route gave {first} and the other {second}. "
-        "Trust neither: this is a fault in Squarus or in the machine"
+        "Trust neither: this is a fault in Squarus or in the machine. Delete any checkpoint "
+        "before you count again"
     )

@@ -16,6 +16,9 @@ lazy from squarus.running.cluster import survey
 INTERPRETER_BYTES = 45 << 20
 LIBRARY_BYTES = 230 << 20
 
+# These classes evaluate their annotations, which would import the module; an alias waits.
+type _AnyExecutor = Executor
+
 
 class RunOptions(TypedDict, total=False):
     """The keywords that every long count takes: the fields of `Settings`."""
@@ -23,7 +26,7 @@ class RunOptions(TypedDict, total=False):
     threads: int | None
     checkpoint: str | os.PathLike[str] | None
     memory: int | str | None
-    executor: Executor | None
+    executor: _AnyExecutor | None
     cluster: str | None
     double_check: bool
     scratch: str | os.PathLike[str] | None
@@ -42,7 +45,7 @@ class Settings:
     """The file to save progress in; by default, one in the user's state folder."""
     memory: int | str | None = None
     """The cap on a process's peak, as bytes or as text such as "512M"."""
-    executor: Executor | None = None
+    executor: _AnyExecutor | None = None
     cluster: str | None = None
     """The address of a Dask scheduler."""
     double_check: bool = False
