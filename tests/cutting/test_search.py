@@ -290,3 +290,34 @@ def test_growing_the_piece_counts_what_the_search_does(flips, monkeypatch):
             monkeypatch.setattr(counting, "worth_compiling", lambda *_, it=is_compiled: it)
             counts.append(sq.cut_counts(board, pieces, flips=flips))
         assert counts[0] == counts[1], (board, pieces)
+
+
+def test_a_board_of_many_holes_is_refused_rather_than_listed_for_years():
+    board = np.zeros((22, 22), bool)
+    board[::3] = board[:, ::3] = True
+    with pytest.raises(sq.RefusalError, match="inner grid points"):
+        sq.count_cuts(board)
+
+
+def test_a_board_in_two_parts_needs_no_cut_line():
+    board = np.ones((8, 19), bool)
+    board[:, 9] = False
+    assert sq.count_cuts(board) == 1
+
+
+def test_a_double_check_lists_only_so_many(monkeypatch):
+    monkeypatch.setattr(methods, "MOST_TO_CHECK", 100)
+    assert sq.count_cuts((4, 4), 8, "fixed", double_check=True) == 36
+    with pytest.raises(sq.RefusalError, match="double check"):
+        sq.count_cuts((6, 6), 18, double_check=True)
+
+
+def test_a_vast_thin_frame_is_refused():
+    board = np.ones((500, 500), bool)
+    board[5:-5, 5:-5] = False
+    with pytest.raises(sq.RefusalError, match="cells times"):
+        sq.cuts(board, pinwheel=True)
+
+
+def test_two_rows_of_art_are_not_a_size():
+    assert sq.count_cuts(("##", "##")) == 1

@@ -116,4 +116,5 @@ class Backtracking:
             self.notes = np.vstack([self.notes, np.zeros((len(more.cells), 2), np.int64)])
         width = self.layout.words + 1
         if 4 * len(self.memo) <= self.steps and 8 * len(self.memo) * width <= MOST_MEMO_WORDS:
-            self.memo = np.zeros((8 * len(self.memo) or 1 << 14, width), np.int64)
+            first = min(1 << 14, 1 << (MOST_MEMO_WORDS // width).bit_length() - 1)
+            self.memo = np.zeros((8 * len(self.memo) or first, width), np.int64)

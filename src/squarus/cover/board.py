@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from numbers import Number
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,7 +53,7 @@ def board_size(board: BoardLike) -> tuple[int, int] | None:
     """Return the rows and columns of a pair or of text such as "6x10", or None for a shape."""
     if isinstance(board, str) and (size := parse_size(board)):
         board = size
-    if isinstance(board, tuple) and len(board) == 2 and all(map(np.isscalar, board)):
+    if isinstance(board, tuple) and len(board) == 2 and all(isinstance(n, Number) for n in board):
         return check_positive("rows", board[0]), check_positive("columns", board[1])
     return None
 
@@ -152,9 +153,7 @@ class Placements:
     def symmetries(self, motions: Iterable[Motion] = MOTIONS) -> dict[Motion, Symmetry]:
         """Return those of `motions`, but the identity, that keep the board and the pieces."""
         grid = self.board.grid
-        moves = [
-            m for m in motions if m is not Motion.IDENTITY and np.array_equal(m.move(grid), grid)
-        ]
+        moves = [m for m in motions if m is not Motion.IDENTITY and m.keeps(grid)]
         found = {motion: self._symmetry(motion) for motion in moves}
         return {motion: symmetry for motion, symmetry in found.items() if symmetry}
 

@@ -14,6 +14,7 @@ from squarus.running.units import format_bytes
 QUICK_ROWS = 1 << 20
 QUICK_BYTES = 8 << 20
 LEAST_BYTES = 32 << 20
+MOST_TO_CHECK = 100_000_000
 NOMINAL_SECONDS = 10.0
 """Nothing short of the sweep itself tells how many states will merge."""
 

@@ -57,4 +57,4 @@ class Partition:
         return b"\n".join([text[at : at + width] for at in range(0, len(text), width)]).decode()
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {str(self).replace(chr(10), '/')}>"
+        return f"<{type(self).__name__} {str(self).replace('\n', '/')}>"

@@ -34,10 +34,6 @@ class BitBoard:
         """Of each cell of the grid, or -1 off the board."""
         self.numbers[tuple(self.points.T)] = np.arange(self.size)
 
-    def is_kept_by(self, motion: Motion) -> bool:
-        """Tell whether a motion maps the board onto itself."""
-        return np.array_equal(motion.move(self.grid), self.grid)
-
     def masks(self, bits: NDArray[Any]) -> list[int]:
         """Return the set for each row of bit numbers."""
         flags = np.zeros((len(bits), self.length), bool)

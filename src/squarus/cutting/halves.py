@@ -59,7 +59,7 @@ def _is_turned(board: BitBoard, piece: int) -> bool:
 
 def halvings(board: BitBoard, flips: bool, report: Report) -> Iterator[PieceBits]:
     """Yield every fixed cut in two."""
-    if board.is_kept_by(Motion.HALF_TURN):
+    if Motion.HALF_TURN.keeps(board.grid):
         yield from turned_cuts(board, 2, report)
         yield from unturned_halvings(board, flips, lambda fraction: report(1))
     else:

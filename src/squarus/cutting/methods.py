@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from squarus.cover.board import MOST_CELLS_IN_BOX
-from squarus.cover.counting import LEAST_BYTES, NOMINAL_SECONDS
+from squarus.cover.counting import LEAST_BYTES, MOST_TO_CHECK, NOMINAL_SECONDS
 from squarus.cutting.bitboard import BitBoard
 from squarus.cutting.center_paths import turned_cuts
 from squarus.cutting.cut import Cut
@@ -33,8 +33,11 @@ from squarus.running.jobs import Context, Job
 from squarus.running.runner import Settings, cross_check, run_jobs
 from squarus.shapes.kinds import Kind
 from squarus.shapes.motions import MOTIONS, Motion
+from squarus.shapes.regions import find_regions
 
 MOST_CELLS = 10_000
+# Each edge that a cut line may take holds a bit for each place in the box.
+MOST_CELLS_TIMES_BOX = 1_000_000_000
 # A symmetric board has up to about 1.7 times as many cuts for each inner grid point of a piece.
 MOST_CROSSINGS_A_PIECE = 31
 FEWEST_CROSSINGS_A_PATH, MOST_CROSSINGS_A_PATH = 25, 50
@@ -59,6 +62,9 @@ def _check_reach(question: Question) -> None:
     refuse_past(MOST_CELLS_IN_BOX, question.rows * question.columns, "cells in the bounding box")
     cells, pieces = question.cells, question.pieces
     refuse_past(MOST_CELLS, cells, "cells for a search")
+    if _has_one_motion(question) and pieces > 1 and question.is_kept_by(Motion.HALF_TURN):
+        what = "cells times the cells of the bounding box, on a symmetric board"
+        refuse_past(MOST_CELLS_TIMES_BOX, cells * question.rows * question.columns, what)
     if not _has_one_motion(question) and cells // pieces > MOST_CELLS_IF_SMALL:
         limit = MOST_CELLS_BY_PIECES.get(pieces, MOST_CELLS_IN_MORE_PIECES)
         refuse_past(limit, cells, f"cells in {pieces} pieces of over {MOST_CELLS_IF_SMALL} cells")
@@ -93,7 +99,11 @@ def _total(counts: Iterable[list[int]]) -> list[int]:
 
 
 def _cuts_by_shape(question: Question, report: progress.Report) -> Iterator[Stack]:
-    return fixed_cuts(_search(question, wants_shapes=True), report)
+    listed = 0
+    for stack in fixed_cuts(_search(question, wants_shapes=True), report):
+        listed += len(stack)
+        refuse_past(MOST_TO_CHECK, listed, "cuts for a double check, which lists them")
+        yield stack
 
 
 def _unturned_halvings(question: Question, report: progress.Report) -> Iterator[Stack]:
@@ -110,9 +120,12 @@ def _fingerprint(question: Question) -> str:
 
 
 def _crossings(grid: Stack) -> int:
-    """Return the number of inner grid points and holes, at which a cut line can turn or branch."""
+    """Return the inner grid points. A hole counts as several, since many edges lead to it."""
     edges = sum(np.count_nonzero(each[1:] & each[:-1]) for each in (grid, grid.T))
-    return int(edges - np.count_nonzero(grid)) + 1
+    empty = find_regions(~np.pad(grid, 1), neighbors=8)
+    holes = np.bincount(empty.labels, empty.ends - empty.starts)[1:]
+    for_holes = sum(1 + int(area).bit_length() // 2 for area in holes)
+    return int(edges - np.count_nonzero(grid)) + 1 + for_holes
 
 
 def _job(question: Question, part: str, run: Run, memory: int = LEAST_BYTES) -> Job:
@@ -137,13 +150,15 @@ def _jobs(question: Question, settings: Settings) -> list[Job]:
     """Return jobs whose results add up to how many cuts each of `MOTIONS` leaves unchanged."""
     pieces, crossings = question.pieces, _crossings(question.grid)
     has_paths = pieces in (2, 4) and question.is_kept_by(Motion.HALF_TURN)
+    if _has_one_motion(question) and len(question.parts) > 1:
+        has_paths = False
     if has_paths:
         limit = MOST_CROSSINGS_A_PATH if _has_one_motion(question) else MOST_CROSSINGS_A_PIECE
         what = f"inner grid points for counting a symmetric board in {pieces} pieces"
         refuse_past(limit * pieces, crossings, what)
     if not _has_one_motion(question):
         return [_search_job(question, settings)]
-    if not has_paths or crossings < FEWEST_CROSSINGS_A_PATH * pieces or len(question.parts) > 1:
+    if not has_paths or crossings < FEWEST_CROSSINGS_A_PATH * pieces:
         return [_listing_job(question, "by listing", _fixed_cuts)]
     jobs = path_jobs(f"cuts: {question.description}", BitBoard(question.grid), pieces, crossings)
     if pieces == 2:

@@ -95,7 +95,7 @@ def _graph(board: BitBoard, pieces: int) -> Graph:
     images = {
         1 << bit: board.permutation(motion).tolist()
         for bit, motion in enumerate(MOTIONS)
-        if board.is_kept_by(motion)
+        if motion.keeps(board.grid)
     }
     keeps = {
         edge: sum(bit for bit, to in images.items() if frozenset(to[c] for c in edge) in copies)

@@ -106,7 +106,7 @@ class Question:
         """Tell whether a turn maps the board onto itself."""
         if self.irregular is None:
             return self.rows == self.columns or not turn.transposes
-        return np.array_equal(turn.move(self.irregular), self.irregular)
+        return turn.keeps(self.irregular)
 
 
 def ask(

@@ -20,7 +20,7 @@ Stack = NDArray[Any]
 
 def symmetries_of(grid: NDArray[np.bool_], kind: Kind = "free") -> list[Motion]:
     """Return the motions of this kind that map a board onto itself, the identity first."""
-    return [motion for motion in motions_of(kind) if np.array_equal(motion.move(grid), grid)]
+    return [motion for motion in motions_of(kind) if motion.keeps(grid)]
 
 
 def _in_reading_order(cuts: Stack) -> Stack:

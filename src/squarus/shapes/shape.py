@@ -70,6 +70,10 @@ class Motion(Enum):
         """Return the one motion that does this one and then `other`."""
         return Motion(motion_bits.compose(self._value_, other._value_))
 
+    def keeps(self, grid: NDArray[Any]) -> bool:
+        """Tell whether a grid, with its padding and values, is the same after this motion."""
+        return np.array_equal(self.move(grid), grid)
+
     def move(self, grid: NDArray[Any]) -> NDArray[Any]:
         """Return a moved view of a grid, or of a stack of grids, with its padding and values."""
         return motion_bits.move(grid, self._value_)

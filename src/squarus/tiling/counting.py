@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 
-from squarus.cover.counting import count_solutions
+from squarus.cover.counting import MOST_TO_CHECK, count_solutions
 from squarus.cover.listing import solutions
 from squarus.cover.unchanged import unchanged_covers
 from squarus.refusals import refuse_past
@@ -13,8 +13,6 @@ from squarus.shapes.burnside import count_orbits
 from squarus.shapes.kinds import Kind
 from squarus.shapes.motions import motions_of
 from squarus.tiling.puzzle import Puzzle
-
-MOST_TO_CHECK = 100_000_000
 
 
 def count(puzzle: Puzzle, kinds: Sequence[Kind], settings: Settings) -> dict[Kind, int]:
