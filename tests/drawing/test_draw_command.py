@@ -67,3 +67,7 @@ def test_a_list_of_rows_is_one_shape(tmp_path):
     sq.save(["##.", ".##"], tmp_path / "one.txt")
     assert sq.read_shapes(tmp_path / "one.txt") == [sq.Shape(["##.", ".##"])]
     assert len(sq.draw(["##.", ".##"]).figures) == 1
+
+
+def test_a_board_is_drawn_by_its_size(run):
+    assert run("draw", "2x3").stdout == "###\n###\n"

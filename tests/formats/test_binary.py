@@ -217,3 +217,21 @@ def test_a_pale_object_needs_a_threshold(read):
 def test_pillows_one_bit_array_is_saved_as_bits(tmp_path):
     sq.save(np.asarray(Image.fromarray(np.eye(2, dtype=bool))), tmp_path / "a.json")
     assert (tmp_path / "a.json").read_text() == "[[1,0],[0,1]]\n"
+
+
+def test_black_is_a_color_beside_a_transparent_level(tmp_path):
+    Image.fromarray(np.array([[0, 65535, 9]], np.uint16)).save(
+        tmp_path / "a.png", transparency=65535
+    )
+    assert sq.key(sq.read_grid(tmp_path / "a.png")) == sq.key("#.#")
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.svg", "a.npy"])
+def test_a_background_means_the_same_in_every_format(tmp_path, name):
+    sq.save("12/.2", tmp_path / name)
+    assert sq.read_grid(tmp_path / name, background=2).tolist() == [[1, 0], [2, 0]]
+
+
+def test_a_background_rounds_no_color(tmp_path):
+    np.save(tmp_path / "a.npy", np.array([[2**63 + 1, 2**63 + 2, 7]], np.uint64))
+    assert sq.read_grid(tmp_path / "a.npy", background=7).tolist() == [[2**63 + 1, 2**63 + 2, 0]]

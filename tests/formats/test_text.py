@@ -295,3 +295,47 @@ def test_plain_art_reads_as_it_does_with_trailing_spaces(read):
     )
     assert read(text) == read(text.replace("\n", " \n"))
     assert [(len(grid), len(grid[0])) for grid in read(text)] == sizes
+
+
+@pytest.mark.parametrize(
+    ("contents", "options", "grids"),
+    [
+        ("1,NA,255\n1,,255\n", {"background": 255}, [[[1, 0, 0], [1, 0, 0]]]),
+        (
+            "ncols 3\nnrows 1\nNODATA_value -9999\n1 -9999 1\n",
+            {"background": -9999},
+            [[[1, 0, 1]]],
+        ),
+        ('{"I": "###", "O": "##/##"}', {}, [[[1, 1, 1]], [[1, 1], [1, 1]]]),
+        ("2x3-cc 1x3-e", {}, [[[1, 1, 0], [0, 1, 1]], [[1, 1, 1]]]),
+        ("1\t1\n\n\t\n", {}, [[[1, 1]], [[]]]),
+    ],
+)
+def test_nothing_is_dropped_or_filled(read, contents, options, grids):
+    assert read(contents, **options) == grids
+
+
+@pytest.mark.parametrize(
+    ("contents", "words"),
+    [
+        ('["##./.##", "110/011"]', "takes # and"),
+        ('{"grid": [[1]], "grid": [[1, 1]]}', "two members of one name"),
+        (json.dumps(["#" * 7200 + "/#" * 7199] * 3), "150,000,000"),
+    ],
+    ids=["other art", "one name", "vast"],
+)
+def test_json_that_would_lose_a_shape_or_fill_the_memory(read, contents, words):
+    with pytest.raises(sq.RefusalError, match=words):
+        read(contents)
+
+
+def test_a_line_of_spaces_is_an_empty_row():
+    assert sq.Shape("1 0\n \n0 1") == sq.Shape("#./../.#")
+
+
+def test_large_integers_are_written_exactly_or_not_at_all(tmp_path):
+    sq.save([[11111111111111111]], tmp_path / "a.csv")
+    assert sq.read_grid(tmp_path / "a.csv").tolist() == [[11111111111111111]]
+    for grids in ([[2**70, 1, 1]], [[[2**53 + 1, 1, 1]], [[0.5, 1, 1]]]):
+        with pytest.raises(sq.RefusalError, match="exactly"):
+            sq.save(grids, tmp_path / "a.npy")

@@ -101,3 +101,18 @@ def test_the_command(run, tmp_path, monkeypatch):
     assert [*found["placements"][1].values()] == ["=a.txt", 0, 1, "turn 90 degrees clockwise"]
     assert rows[2] == ["'=a.txt", "0", "1", "turn 90 degrees clockwise"]
     assert "no cells" in run("find", "0x0", "=a.txt").stderr
+
+
+def test_scattered_cells_are_never_taken_for_a_grid(run, tmp_path):
+    shape, task = tmp_path / "shape.json", tmp_path / "task.json"
+    shape.write_text("[[0,0],[1,1],[2,2]]")
+    task.write_text('{"input": [[1,1,0,0],[1,1,0,0],[0,0,1,0],[0,0,0,1]]}')
+    assert "may be a list of cells" in run("find", shape, task).stderr
+    assert run("find", shape, task, "--count", "--read-as", "cells").stdout == "2\n"
+    assert run("find", shape, task, "--count", "--read-as", "table").stdout == "1\n"
+    with pytest.raises(sq.RefusalError, match="may be a list of cells"):
+        sq.find([[0, 0], [1, 1], [2, 2]], "###/###/###")
+
+
+def test_no_placements_equal_an_empty_list():
+    assert sq.find("##", "#.") == []

@@ -105,3 +105,14 @@ def test_each_input_of_a_task_stands_beside_its_output(tmp_path):
             "test[1].input",
         ]
         assert (sheet.columns, "test[1].input" in sheet.svg()) == (2, True)
+
+
+def test_integers_are_not_rounded_to_join_floats():
+    grids = [np.array([[2**53 + 1, 0, 0]]), np.array([[0.5, 0, 0]])]
+    assert sq.census(grids).colors.tolist() == [2**53 + 1, 0.5]
+    with pytest.raises(sq.RefusalError, match="exactly"):
+        sq.unique(grids, tiles=True)
+
+
+def test_a_background_that_no_grid_can_hold():
+    assert len(sq.census([np.ones((1, 3), int)] * 2, background=10**20).objects) == 2

@@ -155,3 +155,31 @@ def test_python_gives_what_the_command_prints(run, tmp_path, flow):
         == run(*options, "--format", "json").stdout
     )
     assert json.loads(report.json())["steps"] == 5
+
+
+def test_a_list_of_masked_rows_keeps_its_mask():
+    rows = [np.ma.masked_array([1, 1, 1], [0, 1, 0])]
+    assert sq.trace(rows, "esri").fate.tolist() == [[1, 0, 1]]
+    assert sq.key(rows) == sq.key("#.#")
+    with pytest.raises(sq.RefusalError, match="no-data"):
+        sq.trace("RRR").accumulate(rows)
+
+
+def test_totals_past_the_floats_are_refused():
+    with pytest.raises(sq.RefusalError, match="too large for float64"):
+        sq.trace("RRR").accumulate(np.array([[1e308, 1e308, 0.5]]))
+    with pytest.raises(sq.RefusalError, match="too large to draw"):
+        sq.MazeReport(sq.trace("RRR"), weights=10**308).draw()
+
+
+def test_a_walk_has_no_use_for_weights(run, tmp_path):
+    (tmp_path / "w.csv").write_text("1,2,3\n")
+    assert (
+        "no weight" in run("maze", "RRR", "--from", "0,0", "--weights", tmp_path / "w.csv").stderr
+    )
+
+
+@pytest.mark.parametrize("rows", [[["R", "D"], "UL"], [[1, 2], 3]])
+def test_rows_of_different_sorts_are_refused(rows):
+    with pytest.raises(sq.RefusalError, match="all be text"):
+        sq.trace(rows, "esri")

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import squarus as sq
 from squarus import Motion, Shape
 from squarus.shapes.kinds import MATCH_KINDS
 from tests import key_reference as plain
@@ -149,3 +150,28 @@ def test_each_motion_does_what_it_says(motion, words, image):
 def test_bad_input(source, error, words):
     with pytest.raises(error, match=words):
         Shape(source)
+
+
+@pytest.mark.parametrize("source", ["F", list("FLN")])
+def test_the_letter_of_a_piece_is_not_taken_for_a_cell(source):
+    with pytest.raises(ValueError, match=r"Shape\.named"):
+        Shape(source)
+    assert (len(Shape("X")), len(Shape("FF"))) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda grid: (sq.key(grid), sq.key(grid, colors=True), sq.match(grid, ".#/##/#.")),
+        lambda grid: (Shape(grid).symmetry, Shape(grid).perimeter, sq.match("##./.##", grid)),
+        lambda grid: (
+            len(sq.find(grid, "###/###", colors=True)),
+            len(sq.find("##", grid, colors=True)),
+        ),
+        lambda grid: (sq.census(grid, colors=True).keys, sq.unique([grid, "##./.##"]).keys),
+        lambda grid: (sq.cut_counts(grid), sq.tiling_counts(grid, [grid]), sq.draw(grid).svg()),
+    ],
+)
+def test_true_may_be_stored_as_255(job):
+    grid = np.array([[1, 1, 0], [0, 1, 1]], np.uint8)
+    assert job((255 * grid).view(bool)) == job(grid.view(bool))

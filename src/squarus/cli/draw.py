@@ -1,5 +1,6 @@
 """`squarus draw`: show shapes, or convert them to another format."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,15 @@ from squarus.cli.sources import Sources, reading_options
 from squarus.formats.reading import read_grids
 from squarus.formats.writing import FILE_FORMATS, TEXT_FORMATS
 from squarus.output.converting import check_conversion, convert
+from squarus.shapes.named_grids import Grids
+from squarus.text.sizes import parse_size
+lazy from squarus.cover.board import board_grid
+
+
+def _read(source: str, reading: dict[str, Any]) -> Grids:
+    if parse_size(source) and not os.path.lexists(source):
+        return Grids(source, [board_grid(source)], str)
+    return read_grids(source, **reading).unpacked()
 
 
 @click.command("draw")
@@ -35,6 +45,7 @@ def command(
     \b
     Examples:
       squarus draw 2x3-cc
+      squarus draw 3x5 P U V --names -o puzzle.svg
       squarus draw task.json --names -o task.svg
       squarus draw F --style outline --cell-size 10mm -o f.tex
       squarus draw glider.cells --format rle
@@ -42,5 +53,5 @@ def command(
     picture["names"] = names
     check_conversion(output, output_format, picture)
     with Sources(sources) as given:
-        files = [*given.each(lambda source: read_grids(source, **reading).unpacked())]
+        files = [*given.each(lambda source: _read(source, reading))]
         convert(files, output, output_format, colors=colors, **picture)

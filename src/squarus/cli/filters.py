@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from squarus.cli.options import choice
+from squarus.cli.options import choice, with_options
 from squarus.shapes.kinds import SYMMETRY_CLASSES
 from squarus.text.sizes import parse_size
 
@@ -36,6 +36,4 @@ _OPTIONS = (
 
 def filter_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options, which are passed as `holes`, `trees`, `within` and `symmetry`."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+    return with_options(_OPTIONS, command)

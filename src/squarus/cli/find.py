@@ -53,7 +53,8 @@ def command(
         raise RefusalError("--count prints one number; leave out --format and -o")
     # Art or a key that is typed in is no file, so has no background to name.
     options = reading if os.path.lexists(shape) or shape == "-" else {}
-    wanted = NamedGrid(shape, read_grid(shape, colors=colors, **options))
+    grid = read_grid(shape, colors=colors, **options)
+    wanted = NamedGrid(shape, grid != 0 if options.get("read_as") and not colors else grid)
     with Sources(sources) as given:
         files = [*given.each(lambda source: read_grids(source, colors=colors, **reading))]
         found = find(wanted, files, kind, colors)

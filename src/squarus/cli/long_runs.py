@@ -8,9 +8,11 @@ from typing import Any
 
 import click
 
-from squarus.cli.options import threads_option
+from squarus.cli.options import threads_option, with_options
 from squarus.running.runner import Estimate, RunOptions, Settings
 from squarus.running.units import format_bytes, format_seconds
+
+_log = logging.getLogger(__name__)
 
 _OPTIONS = (
     threads_option,
@@ -43,15 +45,14 @@ def long_run_options(command: Callable[..., None]) -> Callable[..., None]:
     def gathered(**arguments: Any) -> None:
         names = RunOptions.__annotations__.keys() & arguments.keys()
         options = {name: arguments.pop(name) for name in names}
+        if arguments["estimate"] and arguments.get("output"):
+            _log.info("This is only an estimate, so %s is not written.", arguments["output"])
         Settings(**options)  # A bad option is refused before a prompt asks for anything.
         # Dask logs a traceback on losing its scheduler, which the run reports in one line.
         logging.getLogger("distributed.client").disabled = True
         command(options=options, **arguments)
 
-    decorated: Callable[..., None] = gathered
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return with_options(_OPTIONS, gathered)
 
 
 def print_estimate(estimate: Estimate) -> None:

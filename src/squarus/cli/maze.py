@@ -109,6 +109,8 @@ def command(
     output_format = format_of(report_file, output_format, REPORT_FORMATS)
     if with_map and output_format == "json" and not report_file:
         raise RefusalError("the map would break the JSON; leave out --map, or add -o FILE.json")
+    if start and weights and file_format in REPORT_FORMATS:
+        raise RefusalError("a walk's report has no weight; use --to, or -o with a picture or array")
     check_file(file_format, show)
     maze = trace_file(source, coding, nodata=nodata, threads=threads, read_as=read_as)
     loads = None if weights is None else read_weights(weights, read_as=read_as)

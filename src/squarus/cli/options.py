@@ -1,6 +1,6 @@
 """Options that mean the same in every command."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Reversible, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,15 @@ import click
 
 from squarus.formats.files import extensions_of
 from squarus.shapes.kinds import KINDS, MATCH_KINDS
+
+
+def with_options(
+    options: Reversible[Callable[[Any], Any]], command: Callable[..., None]
+) -> Callable[..., None]:
+    """Return `command` with `options`, which its help lists in this order."""
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def choice(*words: str) -> click.Choice[str]:

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import click
 
-from squarus.cli.options import choice
+from squarus.cli.options import choice, with_options
 from squarus.drawing.options import PictureOptions, check_picture_options
 from squarus.drawing.page import STYLES
 
@@ -48,4 +48,4 @@ def picture_options(command: Callable[..., None]) -> Callable[..., None]:
         check_picture_options(options["output"], cast(PictureOptions, given))
         command(picture=given, **options)
 
-    return functools.reduce(lambda done, add: add(done), reversed(_OPTIONS.values()), gathered)
+    return with_options(_OPTIONS.values(), gathered)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from squarus.cli.options import choice
+from squarus.cli.options import choice, with_options
 from squarus.formats.grids import READINGS, TONES
 from squarus.printable import printable_lines
 from squarus.refusals import RefusalError
@@ -54,7 +54,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     def gathered(**options: Any) -> None:
         command(reading={name: options.pop(name) for name in _OPTIONS}, **options)
 
-    return functools.reduce(lambda done, add: add(done), reversed(_OPTIONS.values()), gathered)
+    return with_options(_OPTIONS.values(), gathered)
 
 
 class Sources:

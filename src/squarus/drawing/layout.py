@@ -5,6 +5,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -163,7 +164,7 @@ def _break_rows(panels: Sequence[_Panel], slots: Sequence[int], columns: int | N
             starts.append(index)
             used = 0
         used += slot + GAP
-    return list(map(range, starts, [*starts[1:], count], strict=True))
+    return [range(*ends) for ends in pairwise([*starts, count])]
 
 
 def _even_columns(count: int, ideal: float) -> int:

@@ -1,6 +1,7 @@
 """A maze as a picture: cells colored by one result, with the loops marked."""
 
 import math
+import sys
 from collections.abc import Iterator, Sequence
 from decimal import ROUND_FLOOR, Context, Decimal
 from typing import Any, NamedTuple
@@ -56,7 +57,7 @@ def draw_maze(
 
     In place of those, it shows the catchment of the cell `to`, or `totals` from `maze.accumulate`.
     Loops are dark, and a `walk` from `maze.path` is a line. The picture shows in a notebook, and
-    its `save` writes SVG or PNG.
+    its `save` writes .svg, .png or .tex.
     """
     if not isinstance(maze, Trace):
         raise TypeError(f"draw_maze takes what trace returns, not this {type(maze).__name__}")
@@ -161,6 +162,8 @@ def _by_value(
 def _bounds(values: NDArray[Any], is_skewed: bool) -> list[float]:
     """Return where each range of `values` starts: at the least, and then at round numbers."""
     least, most = values[[values.argmin(), values.argmax()]].tolist()
+    if max(-least, most) > sys.float_info.max:
+        raise RefusalError("the totals are too large to draw")
     limits = np.linspace(float(least), float(most), len(_RAMP), endpoint=False)
     if is_skewed and least >= 0 and most > 0:
         # A few weights near 0 would use up the shades.

@@ -62,5 +62,5 @@ def check_picture_options(path: Path | None, options: PictureOptions) -> None:
     if given and not is_picture(path):
         raise RefusalError(
             f"the option {given[0].replace('_', ' ')} is only for a picture, "
-            "which needs -o FILE.svg, .png or .tex"
+            "which needs -o FILE.svg, .png or .tex" + (f", not {path.name}" if path else "")
         )

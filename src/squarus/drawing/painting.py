@@ -49,8 +49,10 @@ def filled_boxes(
     """Yield the cells of each color. Shade 0 is empty, and shade 1 is the first of `palette`."""
     row, start, stop, shade = runs(shades)
     boxes = np.array([start, row, stop, row + 1]).T * cell_size + (left, top, left, top)
-    for index in sorted(set(shade.tolist())):
-        yield Boxes(boxes[shade == index], palette[index - 1])
+    order = shade.argsort(kind="stable")
+    used, firsts = np.unique(shade[order], return_index=True)
+    for index, own in zip(used.tolist(), np.split(boxes[order], firsts)[1:], strict=True):
+        yield Boxes(own, palette[index - 1])
 
 
 def _in_color(figure: Figure, left: int, top: int, cell_size: int, pen: Pen) -> Iterator[Item]:

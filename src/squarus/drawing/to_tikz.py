@@ -120,18 +120,15 @@ def _loop_steps(loops: list[Loop]) -> Iterator[str]:
 
 
 def _paths(command: str, steps: Iterable[str]) -> Iterator[str]:
-    return (_path(command, some) for some in _batches(steps, STEPS_IN_A_PATH))
+    return (
+        _path(command, some) for some in itertools.batched(steps, STEPS_IN_A_PATH, strict=False)
+    )
 
 
 def _path(command: str, steps: Iterable[str]) -> str:
     """TeX reads a line at a time, into a buffer of fixed size."""
-    lines = "\n  ".join(map("".join, _batches(steps, STEPS_IN_A_LINE)))
+    lines = "\n  ".join(map("".join, itertools.batched(steps, STEPS_IN_A_LINE, strict=False)))
     return f"{command} {lines};"
-
-
-def _batches(steps: Iterable[str], size: int) -> Iterator[list[str]]:
-    rest = iter(steps)
-    return iter(lambda: list(itertools.islice(rest, size)), [])
 
 
 def _pen(color: str, width: float, scene: Scene) -> str:

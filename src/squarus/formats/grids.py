@@ -70,6 +70,8 @@ class Reading:
 
     read_as: ReadAs | None = None
     colors: bool = True
+    background: float = 0
+    """The empty value, which a cell with no data gets too."""
 
     def table(self, grid: Grid, order: int = 0) -> Grid | SparseGrid:
         """Return a table of numbers as a grid or as cells. `order` is that of `pair_order`."""

@@ -139,11 +139,15 @@ def _grid(frame: _Frame, asked: Picture) -> Grid:
     if RECORD_NAME in image.info:
         grid = unpack_record(str(image.info[RECORD_NAME]), image.tobytes())
         if grid is not None:
-            return grid
+            return (
+                grid if isinstance(asked.background, str) else emptied(grid, asked.background or 0)
+            )
     pixels = _pixels(image)
     if file_format == "PPM" and image.mode == "1" and asked.background is None:
         ink: Grid = pixels[..., 0] == 0
         return ink
+    if image.mode.startswith("I") and "transparency" in image.info and asked.background is None:
+        asked = asked._replace(background=0)
     if white and image.mode in "IL":
         shown = 255 if image.mode == "L" else 2**16 - 1
         pixels = np.rint(pixels * (white / shown)).astype(pixels.dtype)
@@ -160,8 +164,8 @@ def _grid(frame: _Frame, asked: Picture) -> Grid:
 def _pixels(image: Image.Image) -> Pixels:
     """Return one channel for opaque grays, or else RGBA in which all transparent pixels are 0."""
     if image.mode == "F" or image.mode.startswith("I"):
-        levels = np.asarray(image)
-        return as_numbers(np.where(levels == image.info.get("transparency"), 0, levels))[..., None]
+        levels = emptied(np.asarray(image), np.uint16(image.info.get("transparency", 0)))
+        return as_numbers(levels)[..., None]
     if image.mode in ("1", "L") and not image.has_transparency_data:
         return np.asarray(image.convert("L"))[..., None]
     pixels = np.array(image.convert("RGBA"))

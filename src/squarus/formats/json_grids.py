@@ -18,11 +18,19 @@ from squarus.text.lines import is_word, pair_order
 
 Steps = tuple[str | int, ...]
 
-_DECODER = json.JSONDecoder()
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 _SPACE = re.compile(r"\s*")
 _NAMES_OF_CELLS = ("cells", "coords", "coordinates")
 _NAMES_OF_GRIDS = ("input", "output", "grid", "rows", "board", "art")
+
+
+def _members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(members := dict(pairs)) < len(pairs):
+        raise RefusalError("an object has two members of one name")
+    return members
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_members)
 
 
 class _BadGridError(RefusalError):
@@ -64,6 +72,8 @@ def _decode(text: str, start: int, line: int) -> tuple[Any, int]:
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise RefusalError(f"{place}: not valid JSON: {error.msg}") from None
+    except RefusalError as error:
+        raise RefusalError(f"line {line}: {error}") from None
     except ValueError:
         raise RefusalError(f"line {line}: a number has more digits than Python reads") from None
 
@@ -84,10 +94,13 @@ def _grids_in(
     elif isinstance(value, dict | list):
         members = value.items() if isinstance(value, dict) else enumerate(value)
         found = [
-            item
+            *_grids_in(member, (*steps, step), title, reading, allowance)
             for step, member in members
-            for item in _grids_in(member, (*steps, step), title, reading, allowance)
         ]
+        if isinstance(value, list) and (read := {path[len(steps)] for path, _, _ in found}):
+            for index, item in enumerate(value):
+                if index not in read and _is_marks(item) and "/" in item:
+                    raise _BadGridError((*steps, index), "art in one string takes # and .")
         # A name that several grids share would hide which is which.
         for path, each, name in found:
             yield path, each, "" if name == title and len(found) > 1 else name
@@ -104,8 +117,11 @@ def _as_grid(
     if isinstance(value, str) and name not in ("name", "id", "source"):
         if looks_like_key(value):
             return allowance.decode(value)
-        is_art = {*value} <= SHAPES.marks | {*"/\n "} and re.search(r"(?s)#.*[/\n]|[/\n].*#", value)
-        return from_art(value, MAX_CELLS) if is_art else None
+        if not (_is_marks(value) and "#" in value and re.search(r"[/\n]|[#.]{2}", value)):
+            return None
+        grid = from_art(value, MAX_CELLS)
+        allowance.take(*grid.shape)
+        return grid
     if not isinstance(value, list) or not value:
         return None
     first = value[0]
@@ -117,7 +133,7 @@ def _as_grid(
                 None if not first[0].isdigit() or first[0][0] == "0" else _from_rows(value, steps)
             )
         grid = _from_rows(value, steps)
-        if name in _NAMES_OF_GRIDS and not reading.read_as:
+        if name in _NAMES_OF_GRIDS:
             return grid
         return reading.table(grid, name in _NAMES_OF_CELLS and are_pairs(grid))
     if isinstance(first, str) and _is_art(value, name):
@@ -125,6 +141,10 @@ def _as_grid(
         allowance.take(*grid.shape)
         return grid
     return None
+
+
+def _is_marks(value: Any) -> bool:
+    return isinstance(value, str) and {*value} <= SHAPES.marks | {*"/\n "}
 
 
 def _fields(cell: Any, names: dict[str, Any]) -> Any:

@@ -25,7 +25,7 @@ def format_partitions(
     if check_choice("format", text_format, ("text", "json")) == "json":
         return map(_as_json, partitions)
     blocks = side_by_side(map(str, partitions), width) if width else map(str, partitions)
-    return (f"{chr(10) * (number > 0)}{block}\n" for number, block in enumerate(blocks))
+    return (f"{'\n' * (number > 0)}{block}\n" for number, block in enumerate(blocks))
 
 
 def write_partitions(partitions: Iterable[Partition], path: Path | None, text_format: str) -> None:

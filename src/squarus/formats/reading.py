@@ -1,10 +1,12 @@
 """From any source of shapes to named grids."""
 
 import json
+import math
 import mmap
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -87,6 +89,8 @@ def read_grids(
     reading = Reading(read_as and check_choice("read_as", read_as, READINGS), colors)
     if not isinstance(threshold, Real | None) or not isinstance(background, Real | str | None):
         raise TypeError("threshold must be a number, and background a number or a color")
+    if isinstance(background, Real) and not abs(background) < math.inf:
+        raise RefusalError("the background must be finite: NaN is empty already")
     if isinstance(source, str) and _is_shape_itself(source):
         grid = Allowance().decode(source) if looks_like_key(source) else as_grid(source)
         return Grids(source, [grid], str, background=_empty_value(background))
@@ -116,7 +120,8 @@ def parse_grids(source: Source, data: bytes, reading: Reading, picture: Picture)
         ):
             grids = _collect(name, parse_image(data, picture, path), 0)
         else:
-            grids = _read_text(name, decode_text(data), reading, _empty_value(background))
+            reading = replace(reading, background=_empty_value(background))
+            grids = _read_text(name, decode_text(data), reading)
         if not grids:
             raise RefusalError("it holds no shapes")
     return grids
@@ -186,8 +191,8 @@ def _collect(name: str, found: Iterable[Found], background: float) -> Grids:
     return Grids(name, [grid for _, grid, _ in found], positions.__getitem__, titles, background)
 
 
-def _read_text(name: str, text: str, reading: Reading, background: float) -> Grids:
-    extension = Path(name).suffix.lower()
+def _read_text(name: str, text: str, reading: Reading) -> Grids:
+    extension, background = Path(name).suffix.lower(), reading.background
     is_bulk = len(text) >= _LEAST_BULK and not reading.read_as and extension != ".cells"
     if is_bulk and (bulk := parse_stack(text)):
         stack, lines = bulk

@@ -51,7 +51,7 @@ def _check_not_a_count(text: str, found: list[Found]) -> None:
     line = int(re.findall(r"\d+", found[0].position)[0])
     first, *below = (row.strip() for row in text.split("\n", line + 2)[line - 1 : line + 2])
     may_be_label = first == "1" and not any(map(str.isdigit, "".join(below)))
-    if not below[0] and (first == str(len(found) - 1) or may_be_label):
+    if below[:1] == [""] and (first == str(len(found) - 1) or may_be_label):
         advice = "end it with a colon, or give --read-as art"
         raise ambiguous((line, first), "a number for the shapes below", "a shape itself", advice)
 
@@ -81,7 +81,9 @@ def _parse_blocks(text: str, reading: Reading, is_csv: bool) -> Iterator[Found]:
                 grid = _list_of_cells(block, order)
             else:
                 is_column = is_csv and not read_as and _is_column(block.rows)
-                grid = block_grid(block, "table" if is_column else read_as, MAX_CELLS)
+                grid = block_grid(
+                    block, "table" if is_column else read_as, MAX_CELLS, reading.background
+                )
             with at_place(position):
                 allowance.take(*grid.shape)
                 is_art = grid.dtype == "u1"

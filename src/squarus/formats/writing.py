@@ -13,9 +13,9 @@ from squarus.formats.files import format_of, replacing
 from squarus.formats.grids import Allowance, Grid, has_colors
 from squarus.formats.rle import format_rle
 from squarus.formats.text_grids import GAP, could_be_one, is_clear_band
-from squarus.refusals import check_choice
+from squarus.refusals import RefusalError, check_choice
 from squarus.shapes.art import to_art
-from squarus.shapes.grids import crop
+from squarus.shapes.grids import crop, is_rounded_in
 from squarus.shapes.keys import encode
 
 TEXT_FORMATS = ("art", "key", "json", "rle")
@@ -44,7 +44,7 @@ def _csv(grid: Grid) -> str:
     # Without a decimal point, these would read back as the columns' numbers, or as art.
     is_bits = len(rows[0]) == 1 and rows[0][0] > 1 and {*"".join(map(str, grid.flat))} <= {*"01"}
     if is_bits or (rows[0][2:] and rows[0][:20] == [*map(float, range(len(rows[0])))][:20]):
-        rows[0][0] = float(rows[0][0])
+        rows[0][0] = f"{int(rows[0][0])}.0"  # type: ignore[call-overload]
     return "\n".join(",".join(map(str, row)) for row in rows)
 
 
@@ -152,5 +152,7 @@ def _stacked(grids: list[Grid]) -> Grid:
     Allowance().take(len(grids) * rows, columns)
     stack = np.zeros((len(grids), rows, columns), np.result_type(bool, *{g.dtype for g in grids}))
     for layer, grid in zip(stack, grids, strict=True):
+        if stack.dtype.hasobject or is_rounded_in(stack.dtype, grid):
+            raise RefusalError(".npy can't hold these values exactly: write JSON or keys")
         layer[: grid.shape[0], : grid.shape[1]] = grid
     return stack[0] if len(grids) == 1 else stack

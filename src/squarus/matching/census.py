@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from squarus.lazy_list import LazyList
 from squarus.matching.groups import Groups, merge
 from squarus.matching.identifying import Runs, identify, identify_colors, measure
-from squarus.matching.lazy_list import LazyList
 from squarus.matching.mosaics import NO_GRIDS, Mosaic, mosaics, one_or_more_grids
 from squarus.matching.objects import LEFT, TOP
 from squarus.refusals import RefusalError, check_positive
@@ -198,10 +198,13 @@ def _fault(mosaic: Mosaic, colors: bool) -> tuple[int, str]:
 def _merged(parts: Sequence[Census], names: GridNames) -> Census:
     if len(parts) == 1:
         return parts[0]
+    colors = [part.colors for part in parts]
+    kinds = {each.dtype.kind for each in colors}
+    is_mixed = np.result_type(*{each.dtype for each in colors}).kind == "f" and kinds != {"f"}
     return Census(
         **vars(merge(parts, names)),
         boxes=np.concatenate([part.boxes for part in parts]),
-        colors=np.concatenate([part.colors for part in parts]),
+        colors=np.concatenate(colors, dtype=object if is_mixed else None),
         grids=np.concatenate([part.grids for part in parts]),
         _ties=np.concatenate([part._ties for part in parts]),
         _parts=[each for part in parts for each in part._parts],

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -97,8 +98,9 @@ def _can_pad(grid: Any, background: Any) -> bool:
     """Tell whether `grid` is small enough to copy, and its type can hold the background."""
     if math.prod(grid.shape) > _MOST_CELLS_COPIED:
         return False
-    with np.errstate(all="ignore"):
+    with suppress(OverflowError), np.errstate(all="ignore"):
         return not background or bool(np.array(background).astype(grid.dtype).item() == background)
+    return False
 
 
 def _from_list(grids: list[Any], background: Any) -> Iterator[Mosaic]:

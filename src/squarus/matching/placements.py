@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from squarus.jit.policy import Chooser, chooser
+from squarus.lazy_list import LazyList
 from squarus.matching.erosion import Planes, count_bits, list_fits
-from squarus.matching.lazy_list import LazyList
 from squarus.matching.mosaics import Mosaic, mosaics, one_or_more_grids
 from squarus.refusals import RefusalError
 from squarus.shapes.bitboards import Words
 from squarus.shapes.canonical import distinct_images
-from squarus.shapes.cells import dense
+from squarus.shapes.cells import are_pairs, dense
 from squarus.shapes.grids import ShapeLike, as_grid, crop
 from squarus.shapes.kinds import MatchKind
 from squarus.shapes.motions import Motion
@@ -142,7 +142,19 @@ def find(
     >>> [(found.row, found.column, str(found.motion)) for found in find("##/#.", "###/.#.")]
     [(0, 0, 'turn 90 degrees clockwise'), (0, 1, 'no turn or mirror')]
     """
-    box = crop(as_grid(shape, colors))
+    wanted = as_grid(shape, colors)
+    # A shape to find may be in several parts, so any pairs could be its cells. Art is of bytes.
+    if (
+        not colors
+        and wanted.dtype != np.uint8
+        and are_pairs(wanted)
+        and not np.isin(wanted, (0, 1)).all()
+    ):
+        raise RefusalError(
+            "the shape may be a list of cells, or a grid of two columns: give --read-as cells or "
+            "--read-as table, or in Python a set of (row, column) or Booleans"
+        )
+    box = crop(wanted)
     if not box.size:
         raise RefusalError("the shape to find has no cells")
     images = distinct_images(box if colors else box != 0, kind)

@@ -13,7 +13,7 @@ from squarus.jit.policy import chooser
 from squarus.matching.groups import Groups, Integers, Tally
 from squarus.refusals import RefusalError, check_positive
 from squarus.shapes.canonical import canonical_key
-from squarus.shapes.grids import as_grid, as_numbers
+from squarus.shapes.grids import as_grid, as_numbers, is_rounded_in
 from squarus.shapes.kinds import MatchKind
 from squarus.shapes.motion_bits import NOT_TRANSPOSING, members, motion_set, move
 from squarus.shapes.motions import Motion
@@ -67,7 +67,7 @@ def unique_tiles(source: Any, size: TileSize | None, kind: MatchKind) -> Tiles:
         names = GridNames(files) if files else GridNames.unnamed(1)
         sliced = [_slice(sheet, size, names.full(index)) for index, sheet in enumerate(sheets)]
         map_sizes = [(each.shape[0], each.shape[1]) for each in sliced]
-        stack = np.concatenate([each.reshape(-1, *each.shape[2:]) for each in sliced])
+        stack = _joined([each.reshape(-1, *each.shape[2:]) for each in sliced])
     if stack.dtype == object:
         raise RefusalError("the colors of tiles must fit in 64 bits")
     # Equal colors must have equal bytes, and -0.0 doesn't.
@@ -100,12 +100,21 @@ def _as_pixels(source: Any) -> NDArray[Any]:
     return as_grid(source) if is_grid else array
 
 
+def _joined(stacks: list[NDArray[Any]]) -> NDArray[Any]:
+    joined = np.concatenate(stacks)
+    if any(is_rounded_in(joined.dtype, stack) for stack in stacks):
+        raise RefusalError("no one type holds the colors of all these tiles exactly")
+    return joined
+
+
 def _as_stack(source: Any) -> NDArray[Any]:
     if not hasattr(source, "__array__"):
         tiles = [*map(_as_pixels, source)]
         if len(sizes := {tile.shape for tile in tiles}) > 1:
             raise RefusalError("tiles must have one size, not {} and {}".format(*sorted(sizes)))
-        source = np.array(tiles) if tiles else np.zeros((0, 1, 1), bool)
+        source = (
+            _joined([tile[np.newaxis] for tile in tiles]) if tiles else np.zeros((0, 1, 1), bool)
+        )
     stack = as_numbers(source)
     if stack.ndim not in (3, 4) or not all(stack.shape[1:]):
         raise RefusalError(

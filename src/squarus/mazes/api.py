@@ -71,7 +71,10 @@ def read_cells(maze: Any) -> tuple[Bytes | Numbers, Georeference]:
             return read_cells("\n".join(maze))
         _check_rows(maze)
     place, grid = from_xarray(maze), without_no_data(maze)
-    grid = grid if np.ma.isMaskedArray(grid) else np.asarray(grid)
+    try:
+        grid = grid if np.ma.isMaskedArray(grid) else np.asarray(grid)
+    except ValueError:
+        raise RefusalError("a maze's rows must all be text, or all be lists of cells") from None
     if grid.ndim == 0:
         raise TypeError(
             f"a maze is text, a list of rows or an array, not {type(maze).__name__}; "

@@ -3,11 +3,12 @@
 import operator
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, Literal, overload
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from squarus.lazy_list import LazyList
 from squarus.mazes import following
 from squarus.mazes.accumulation import Totals, accumulate
 from squarus.mazes.arrows import (
@@ -29,7 +30,7 @@ from squarus.mazes.arrows import (
 from squarus.mazes.basins import count_basins, label_basins
 from squarus.mazes.georeference import NOWHERE, Georeference
 from squarus.mazes.kernel_calls import new_array, prepared
-from squarus.mazes.walks import Cells, Fate, LazyList, Loop, Walk
+from squarus.mazes.walks import Cells, Fate, Loop, Walk
 from squarus.mazes.weights import as_weights, total_weights
 from squarus.refusals import RefusalError
 from squarus.running.machine import thread_count
@@ -286,13 +287,7 @@ class Loops(LazyList[Loop]):
     def __len__(self) -> int:
         return len(self._firsts)
 
-    @overload
-    def __getitem__(self, index: int) -> Loop: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Loop]: ...
-    def __getitem__(self, index: int | slice) -> Loop | list[Loop]:
-        if isinstance(index, slice):
-            return [self[number] for number in range(len(self))[index]]
+    def _member(self, index: int) -> Loop:
         first = int(self._firsts[index])
         cells, _ = _walk(self._arrows, self._offsets, first)
         return Loop(cells, self._upstream.shape[1], self._upstream.item(first))

@@ -1,11 +1,12 @@
 """Fates, walks and loops: what a trace hands back besides arrays."""
 
 import enum
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, overload
 
 import numpy as np
 
+from squarus.lazy_list import LazyList
 from squarus.mazes.arrows import Cell, Integers, blocks
 
 
@@ -16,19 +17,6 @@ class Fate(enum.IntEnum):
     ESCAPED = 1
     STOPPED = 2
     TRAPPED = 3
-
-
-class LazyList[Item](Sequence[Item]):
-    """A sequence whose items are made on request. It equals any sequence of the same items."""
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Sequence):
-            return NotImplemented
-        return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
-
-    def __repr__(self) -> str:
-        shown = [*self] if len(self) <= 20 else [*self[:3], "...", *self[-3:]]
-        return f"[{', '.join(map(str, shown))}]"
 
 
 class Cells(LazyList[Cell]):

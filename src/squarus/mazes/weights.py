@@ -27,8 +27,8 @@ def as_weights(source: Any) -> Weights:
     """Return an array, an xarray, a list of rows or one number as `Weights`."""
     if isinstance(source, Weights):
         return source
-    place, is_list = from_xarray(source), isinstance(source, list | tuple)
-    array = np.array(source, object) if is_list else np.asanyarray(without_no_data(source))
+    place, source = from_xarray(source), without_no_data(source)
+    array = np.array(source, object) if isinstance(source, list | tuple) else np.asanyarray(source)
     if array.dtype == object and all(isinstance(cell, Real | np.bool_) for cell in array.flat):
         array = exact_array(array.ravel().tolist()).reshape(array.shape)
     elif array.dtype.kind not in "biuf":
@@ -58,7 +58,11 @@ def total_weights(arrows: Bytes, offsets: Offsets, weights: NDArray[Any], thread
                 )
 
         if values.dtype.kind == "f":
-            return accumulate(flat, offsets, weigh, np.float64, threads)
+            with np.errstate(over="ignore", invalid="ignore"):
+                sums = accumulate(flat, offsets, weigh, np.float64, threads)
+            if values.itemsize >= 8 and not np.isfinite([sums.min(), sums.max()]).all():
+                raise RefusalError("a total of the weights is too large for float64")
+            return sums
         if values.itemsize < 8 or max(-int(values.min()), int(values.max())) * flat.size < 2**63:
             return accumulate(flat, offsets, weigh, np.int64, threads)
         totals: Totals = add_up(values // _LIMB).astype(object) * _LIMB + add_up(values % _LIMB)

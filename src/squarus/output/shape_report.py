@@ -109,5 +109,5 @@ def check_output(result: type, path: Path | None, format: str | None, as_grid: b
     formats = next(each for base, each in FILE_FORMATS.items() if issubclass(result, base))
     chosen = format_of(path, format, formats)
     if as_grid and chosen != "picture":
-        raise RefusalError("--as-grid needs -o FILE.svg or FILE.png")
+        raise RefusalError("--as-grid needs -o FILE.svg, .png or .tex")
     return chosen

@@ -73,7 +73,7 @@ def _plain_art(rows: list[str]) -> Grid | None:
     return values.reshape(len(rows), -1) if cells else None
 
 
-def block_grid(block: Block, read_as: str | None, most_cells: int) -> Grid:
+def block_grid(block: Block, read_as: str | None, most_cells: int, background: float = 0) -> Grid:
     """Return the grid of a block, which is read as `art`, as a `table`, or as whichever fits."""
     if (
         not (read_as or block.size)
@@ -83,7 +83,7 @@ def block_grid(block: Block, read_as: str | None, most_cells: int) -> Grid:
     text = "\n".join(line.rstrip() for _, line in block.rows)
     separator = None if read_as == "art" else separator_in(text)
     if separator or block.header or (read_as == "table" if read_as else _is_spaced_table(text)):
-        grid = _table_grid(block, separator, read_as is not None, most_cells)
+        grid = _table_grid(block, separator, read_as is not None, most_cells, background)
     else:
         grid = art_grid(block.rows, read_as is not None, most_cells)
     block.check_size(*grid.shape)
@@ -102,7 +102,9 @@ def _has_even_spaces(rows: list[str]) -> bool:
 def _is_spaced_table(text: str) -> bool:
     """Tell whether spaces part the cells here, rather than stand for empty ones."""
     rows = [line.split() for line in text.split("\n", 200)[:200] if line.strip()]
-    words = {word for row in rows for word in row}
+    words = {*row for row in rows}
+    if not rows:
+        return True
     if max(map(len, rows)) == 1:
         return any(map(_DECIMAL.fullmatch, words)) and all(
             is_number(word) or word.lower() in _TRUTHS for word in words
@@ -167,10 +169,12 @@ def _check_size(first: Line, cells: int, most_cells: int) -> None:
         raise RefusalError(f"line {first[0]}: the grid is past the limit of {most_cells:,} cells")
 
 
-def _table_grid(block: Block, separator: str | None, settled: bool, most_cells: int) -> Grid:
+def _table_grid(
+    block: Block, separator: str | None, settled: bool, most_cells: int, background: float
+) -> Grid:
     lines = block.rows = without_names(block, separator, settled)
     if loaded := load_numbers(block, separator):
-        return loaded[0]
+        return np.where(loaded[1], background, loaded[0]) if background else loaded[0]
     table = split_table(lines, separator)
     _check_size(lines[0], len(lines) * int(table.lengths.max()), most_cells)
     cells = table.as_stated(block) if block.header else table.padded()
@@ -193,6 +197,7 @@ def _table_grid(block: Block, separator: str | None, settled: bool, most_cells: 
             f"line {lines[row][0]}: {words[stray][:40]!r} is not a cell: "
             "write a number, x for filled, or nothing"
         )
+    values = [value if word else background for word, value in zip(words, values, strict=True)]
     separated: Grid = exact_array(values)[cells]
     return separated
 

@@ -16,6 +16,7 @@ lazy from squarus.shapes.art import from_art
 type ShapeLike = ArrayLike | str | Set[tuple[int, int]]
 """A `Shape`, text art, a key, a 2-D array, nested lists, or a set of (row, column)."""
 
+_PIECE_LETTERS = re.compile(r"[FILNPT-Z](?:\n[FILNPT-Z])*")
 _FILE_NAME = re.compile(r"[^\n]*\w\.(?:txt|keys?|jsonl?|rle|cells|csv|npy|png|svg|tiff?|pbm)", re.I)
 
 
@@ -43,14 +44,14 @@ def _to_grid(source: ShapeLike) -> NDArray[Any]:
             return decode(source)
         if _FILE_NAME.fullmatch(source[-60:]):
             raise RefusalError(f"{source[-60:]!r} looks like a file's name; read_grids reads files")
-        return from_art(source)
+        return _art(source)
     if isinstance(source, os.PathLike):
         raise TypeError("a path is not a shape; read_grids reads files")
     if isinstance(source, Set):
         return from_pairs(source).dense()
     array = _as_array(source)
     if array.dtype.kind == "U" and (array.ndim == 1 or (array.ndim, array.itemsize) == (2, 4)):
-        return from_art("\n".join("".join(row).rstrip("\r\n") for row in array.tolist()))
+        return _art("\n".join("".join(row).rstrip("\r\n") for row in array.tolist()))
     grid = _checked_numbers(array, source)
     if grid.shape == (0,):
         return grid.reshape(0, 0)
@@ -59,24 +60,42 @@ def _to_grid(source: ShapeLike) -> NDArray[Any]:
     return grid
 
 
+def _art(text: str) -> NDArray[Any]:
+    if _PIECE_LETTERS.fullmatch(text) and text.strip("X\n"):
+        raise RefusalError(
+            f"{text.split()[0][:1]} may be the name of a piece, or one cell: "
+            "pass Shape.named(letter), or art with # or digits"
+        )
+    return from_art(text)
+
+
 def is_text(rows: Any) -> bool:
     """Tell whether `rows` are strings, or rows of them."""
     return np.issubdtype(np.asarray(rows[:1]).dtype, np.str_)
 
 
 def without_no_data(source: Any) -> Any:
-    """Return an xarray as an array that is masked where it states no data; else `source` itself."""
+    """Return an xarray, or a list of masked rows, as a masked array; else `source` itself."""
+    if isinstance(source, list | tuple) and any(hasattr(row, "filled") for row in source):
+        return np.ma.array(source)
     if not (hasattr(source, "attrs") and hasattr(source, "dims")):
         return source
     values = np.asarray(source)
     names = ("_FillValue", "missing_value", "nodata", "nodatavals")
-    stated = [value for name in names for value in np.ravel(source.attrs.get(name, ()))]
+    stated = [*np.ravel(source.attrs.get(name, ())) for name in names]
     return np.ma.masked_array(values, np.isin(values, stated) | (values != values))
 
 
 def as_numbers(source: Any) -> NDArray[Any]:
     """Return `source` as an array of finite numbers, in which a masked cell is empty."""
     return _checked_numbers(_as_array(source), source)
+
+
+def is_rounded_in(common_type: np.dtype[Any], array: NDArray[Any]) -> bool:
+    """Tell whether integers would be lost in the float type that NumPy joins them to others in."""
+    if common_type.kind != "f" or array.dtype.kind not in "iu" or not array.size:
+        return False
+    return max(-int(array.min()), int(array.max())) > 2**53
 
 
 def crop(grid: NDArray[Any]) -> NDArray[Any]:
@@ -90,10 +109,10 @@ def crop(grid: NDArray[Any]) -> NDArray[Any]:
 
 
 def _as_array(source: Any) -> NDArray[Any]:
-    source = without_no_data(source)
-    if hasattr(source, "filled"):
-        source = source.filled(0)
     try:
+        source = without_no_data(source)
+        if hasattr(source, "filled"):
+            source = source.filled(0)
         array = np.asarray(source)
         if array.dtype == object and array.ndim:
             source = array.tolist()

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from squarus.printable import printable as printable
+from squarus.printable import printable
 from squarus.refusals import RefusalError
 from squarus.shapes.cells import SparseGrid
 
@@ -210,4 +210,7 @@ def emptied(grid: Grid, background: Any) -> Grid:
     """Return `grid` with 0 for `background`. If 0 is a color, the two trade places."""
     if background == 0:
         return grid
-    return np.where(grid == background, 0, np.where(grid == 0, np.asarray(background), grid))
+    value = np.asarray(background)
+    if grid.dtype == np.uint64 and value.dtype.kind == "i":
+        grid = grid.astype(object)
+    return np.where(grid == background, 0, np.where(grid == 0, value, grid))

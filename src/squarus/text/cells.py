@@ -109,7 +109,7 @@ def load_numbers(block: Block, separator: str | None) -> tuple[NDArray[Any], NDA
     This takes no longer if the numbers all differ, as `split_table` would.
     """
     lines = [line for _, line in block.rows]
-    if not (lines[0].strip() and all(lines)):
+    if not all(map(str.strip, lines)):
         return None
     try:
         grid = np.loadtxt(lines, float, None, separator, ndmin=2)

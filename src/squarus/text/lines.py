@@ -20,7 +20,7 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _LABEL = re.compile(r"(?:# ?)?[0-9]+\.?|[^\W\d_]")
 _SIDE_BY_SIDE = re.compile(r"[A-Za-z.#]+(?: {3,}[A-Za-z.#]+)+")
 _DECIMAL_COMMAS = re.compile(r"\d,\d[\deE+-]* +-?\d")
-_PADDING = re.compile(r"^\s+|(?<=,)[ \t]+|\s+$", re.MULTILINE)
+_PADDING = re.compile(r"^\s+|(?<=,)[ \t]+|(?<!\s)\s+$", re.MULTILINE)
 _PAIRS = re.compile(
     r"\W*(x\W+y|y\W+x|r\W+c|i\W+j|row\W+col(?:umn)?|col(?:umn)?\W+row)(?:\W+(?:value|colou?r))?\W*",
     re.IGNORECASE,
@@ -53,7 +53,7 @@ def to_number(word: str) -> float | None:
     if not is_number(word) or not math.isfinite(number := float(word.replace(",", "."))):
         return None
     with suppress(ValueError):
-        return int(word)
+        return int(re.sub(r"[.,]0*$", "", word))
     return int(number) if number.is_integer() else number
 
 
