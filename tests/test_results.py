@@ -28,9 +28,17 @@ def test_published_terms(name):
     assert {n: ours[n] for n in shared} == {n: theirs[n] for n in shared}
 
 
+@pytest.mark.parametrize(
+    ("name", "offset"), [("b000105", 0), ("b001168", 0), ("b003155", 1), ("b064941", 1)]
+)
+def test_a_b_file_has_every_term_from_its_offset(name, offset):
+    sizes = list(read(name))
+    assert sizes == list(range(offset, offset + len(sizes)))
+
+
 def test_the_free_counts_follow_from_their_parts():
-    fixed = column("polyominoes", "fixed")
+    free, fixed = read("b000105"), column("polyominoes", "fixed")
     half, quarter, axis, diagonal = (read(f"unchanged-{name}") for name in MOTION_NAMES)
-    for size, free in read("b000105").items():
+    for size in range(1, 71):
         twice = quarter[size] + axis[size] + diagonal[size]
-        assert 8 * free == fixed[size] + half[size] + 2 * twice
+        assert 8 * free[size] == fixed[size] + half[size] + 2 * twice
