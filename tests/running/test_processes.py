@@ -131,7 +131,7 @@ def test_the_estimate_runs_nothing():
 
 
 def test_a_mistyped_command_gets_a_suggestion(run):
-    assert "Did you mean 'count'?" in run("cont").stderr
+    assert "Did you mean 'count'?" in run("cuont").stderr
 
 
 def test_a_bad_option_is_refused_before_the_prompt(run):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
+lazy import difflib
 
 import click
 
@@ -36,16 +37,15 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
+            near = difflib.get_close_matches(cmd_name, COMMANDS)
+            if near and not ctx.resilient_parsing:
+                ctx.fail(f"No such command {cmd_name!r}. Did you mean {near[0]!r}?")
             return None
         command: click.Command = importlib.import_module(f"squarus.cli.{cmd_name}").command
         return command
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        try:
-            name, command, rest = super().resolve_command(ctx, args)
-        except click.NoSuchCommand as error:
-            # Click suggests only the commands that are loaded.
-            raise click.NoSuchCommand(error.command_name, possibilities=COMMANDS, ctx=ctx) from None
+        name, command, rest = super().resolve_command(ctx, args)
         if command and (callback := command.callback):
             command = copy.copy(command)
             command.callback = partial(_run_job, callback)
