@@ -15,7 +15,7 @@ from squarus.matching.mosaics import Mosaic, mosaics, one_or_more_grids
 from squarus.refusals import RefusalError
 from squarus.shapes.bitboards import Words
 from squarus.shapes.canonical import distinct_images
-from squarus.shapes.cells import are_pairs, dense
+from squarus.shapes.cells import are_pairs_past_bits, dense
 from squarus.shapes.grids import ShapeLike, as_grid, crop
 from squarus.shapes.kinds import MatchKind
 from squarus.shapes.motions import Motion
@@ -144,12 +144,7 @@ def find(
     """
     wanted = as_grid(shape, colors)
     # A shape to find may be in several parts, so any pairs could be its cells. Art is of bytes.
-    if (
-        not colors
-        and wanted.dtype != np.uint8
-        and are_pairs(wanted)
-        and not np.isin(wanted, (0, 1)).all()
-    ):
+    if not colors and wanted.dtype != np.uint8 and are_pairs_past_bits(wanted):
         raise RefusalError(
             "the shape may be a list of cells, or a grid of two columns: give --read-as cells or "
             "--read-as table, or in Python a set of (row, column) or Booleans"

@@ -91,9 +91,14 @@ def are_pairs(grid: NDArray[Any]) -> bool:
     return not (grid % 1).any() and len({*map(tuple, grid.tolist())}) == len(grid)
 
 
+def are_pairs_past_bits(grid: NDArray[Any]) -> bool:
+    """Tell whether `grid` is such pairs, and holds more than 0 and 1."""
+    return are_pairs(grid) and not ((grid == 0) | (grid == 1)).all()
+
+
 def could_be_cells(grid: NDArray[Any]) -> bool:
     """Tell whether `grid` holds more than 0 and 1, and its rows are a connected shape's cells."""
-    if not are_pairs(grid) or ((grid == 0) | (grid == 1)).all():
+    if not are_pairs_past_bits(grid):
         return False
     unseen = {*map(tuple, grid.tolist())}
     reached = [unseen.pop()]

@@ -5,7 +5,6 @@ import hashlib
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
@@ -122,7 +121,7 @@ def sweep(name: str, planner: Planner, primes: Sequence[int], may_load: bool = F
     is_large = plain > LARGE_SECONDS + len(primes) * each
     compiling = is_large or (may_load and worth_compiling(gain, add_tiles))
     together = max(1, COUNTS_A_JOB // room) if is_large else len(primes)
-    batches = list(batched(primes, together, strict=False))
+    batches = list(itertools.batched(primes, together, strict=False))
     layouts = len(set(steps))
     jobs = [
         Job(
