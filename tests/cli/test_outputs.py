@@ -158,6 +158,17 @@ def test_a_stream_that_fails_gets_one_line(words, cause):
     assert len(done.stderr.splitlines()) == 1
 
 
+@pytest.mark.parametrize(
+    "words", ["count 26", "cut 16x16", "tile 16x16 dominoes --copies any --count"]
+)
+def test_a_count_that_is_not_written_keeps_its_checkpoint(words):
+    words += " --checkpoint saved"
+    assert shell(f"{words} > /dev/full").returncode == 2
+    assert Path("saved").exists()
+    assert shell(words).returncode == 0
+    assert not Path("saved").exists()
+
+
 def test_streams_that_are_not_needed_may_be_closed():
     assert shell("list 2 -o a.keys <&- >&- 2>&-").returncode == 0
     assert Path("a.keys").read_text() == "1x2-c\n"

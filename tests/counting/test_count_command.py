@@ -100,12 +100,12 @@ def test_the_prompt_hints_and_goes_on(run, ending):
 def test_ctrl_c_at_the_prompt_returns_to_the_prompt(run, monkeypatch):
     from squarus.properties import table
 
-    def results_of(question, jobs, settings, real=table.results_of):
+    def run_jobs(question, jobs, settings, real=table.run_jobs):
         if "30" in question:
             raise KeyboardInterrupt
         return real(question, jobs, settings)
 
-    monkeypatch.setattr(table, "results_of", results_of)
+    monkeypatch.setattr(table, "run_jobs", run_jobs)
     result = run("count", input="30\n5\n")
     assert (result.exit_code, result.stdout) == (0, "12\n")
 

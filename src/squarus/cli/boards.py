@@ -16,7 +16,7 @@ from squarus.cover.board import BoardLike
 from squarus.formats.files import format_of, text_output
 from squarus.refusals import RefusalError
 from squarus.running.progress import watching
-from squarus.running.settings import RunOptions
+from squarus.running.runner import RunOptions, keeping_checkpoint
 from squarus.shapes.kinds import Kind
 from squarus.text.sizes import parse_size
 lazy from squarus.formats.reading import read_grid
@@ -58,7 +58,7 @@ def write_counts(
 ) -> None:
     """Write the count of one kind or of all. An output that can't be made fails before `count`."""
     text_format = format_of(output, output_format, ("text", "json"))
-    with text_output(output) as file:
+    with keeping_checkpoint(), text_output(output) as file:
         counts = {kind: count()[kind]} if kind else count()
         if text_format == "json":
             file.write(json.dumps({each: str(number) for each, number in counts.items()}) + "\n")

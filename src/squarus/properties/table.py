@@ -1,9 +1,6 @@
 """Counts over a range of sizes, to estimate, compute, print or save."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from copy import copy
 from pathlib import Path
 from typing import Any, Unpack, cast
 
@@ -17,7 +14,15 @@ from squarus.properties.methods import Sweeping, Visiting, method_for
 from squarus.properties.question import BY_NAMES, NAMED_COLUMNS, By, Question, Table
 from squarus.refusals import RefusalError, check_choice
 from squarus.running.jobs import AnyJob
-from squarus.running.runner import Estimate, RunOptions, Settings, cross_check, estimate, results_of
+from squarus.running.runner import (
+    Estimate,
+    RunOptions,
+    Settings,
+    cross_check,
+    estimate,
+    keeping_checkpoint,
+    run_jobs,
+)
 from squarus.shapes.kinds import Kind, SymmetryClass
 
 _FILTERS = "holes", "trees", "within", "symmetry"
@@ -83,19 +88,19 @@ class PolyominoCounts:
 
     def estimate(self) -> Estimate:
         """Return the `seconds`, `memory` and `disk` that counting would take, and if it `fits`."""
-        return estimate(_jobs(self._routes()), self._settings)
+        return estimate(_jobs(self._routes(self._question)), self._settings)
 
     def counts(self) -> dict[int, int]:
         """Return the count of each size."""
         if self._question.by == "kind":
             raise RefusalError("the kinds have no total: call tables()")
-        return _totals(self._answer())
+        return _totals(self._answer(self._question))
 
     def tables(self) -> Tables:
         """Return what `count_by` gives for each size."""
         if self._question.by is None:
             raise RefusalError("tables need a property, such as by='holes'")
-        return self._answer()
+        return self._answer(self._question)
 
     def print(self, format: str = "text") -> None:
         """Write the counts to standard output, as text, csv, json or bfile."""
@@ -121,36 +126,30 @@ class PolyominoCounts:
     def _write(self, path: Path | None, text_format: str) -> None:
         self._check_format(text_format)
         # The file is opened first, so that a name that can't be written costs no counting.
-        with text_output(path) as file, self._answering() as tables:
-            print(format_tables(tables, self._question.by, text_format), file=file, flush=True)
+        with keeping_checkpoint(), text_output(path) as file:
+            tables = self._answer(self._question)
+            print(format_tables(tables, self._question.by, text_format), file=file)
 
     def _extend(self, path: Path) -> None:
         self._check_format("bfile")
-        old, wider = b_files.read_b_file(path), copy(self)
-        wider._question = self._question.with_sizes(
-            b_files.sizes_to_join(old, self._question.sizes)
-        )
-        with text_output(path) as file, wider._answering() as tables:
-            print(b_files.extended(old, _totals(tables), path), file=file, flush=True)
+        old = b_files.read_b_file(path)
+        wider = self._question.with_sizes(b_files.sizes_to_join(old, self._question.sizes))
+        with keeping_checkpoint(), text_output(path) as file:
+            print(b_files.extended(old, _totals(self._answer(wider)), path), file=file)
 
-    def _routes(self) -> list[Sweeping | Visiting]:
-        method = method_for(self._question)
+    def _routes(self, question: Question) -> list[Sweeping | Visiting]:
+        method = method_for(question)
         routes = (False, True) if self._settings.double_check else (False,)
-        return [method(self._question, second_route) for second_route in routes]
+        return [method(question, second_route) for second_route in routes]
 
-    @contextmanager
-    def _answering(self) -> Iterator[Tables]:
-        """Yield the tables. The checkpoint stays if they fail a check, or can't be written."""
-        routes = self._routes()
-        with results_of(self._question.title, _jobs(routes), self._settings) as results:
+    def _answer(self, question: Question) -> Tables:
+        routes = self._routes(question)
+        with keeping_checkpoint():
+            results = run_jobs(question.title, _jobs(routes), self._settings)
             first, *others = (route.tables(results) for route in routes)
             for other in others:
                 cross_check(first, other)
-            yield {size: self._in_order(table) for size, table in first.items()}
-
-    def _answer(self) -> Tables:
-        with self._answering() as tables:
-            return tables
+        return {size: self._in_order(table) for size, table in first.items()}
 
     def _in_order(self, table: Table) -> dict[Any, int]:
         return {name: table[name] for name in NAMED_COLUMNS.get(self._question.by) or sorted(table)}

@@ -4,7 +4,8 @@ import logging
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,7 +31,7 @@ __all__ = [
     "Settings",
     "cross_check",
     "estimate",
-    "results_of",
+    "keeping_checkpoint",
     "run_jobs",
 ]
 
@@ -44,6 +45,7 @@ ANNOUNCED_SECONDS = 120
 LEAST_DISK_TO_PIECES, DISK_TO_PIECES = 1.25, 1.5
 
 _log = logging.getLogger(__name__)
+_keeper: ContextVar[ExitStack | None] = ContextVar("keeper", default=None)
 
 
 @dataclass(frozen=True)
@@ -159,23 +161,23 @@ def estimate(jobs: Sequence[AnyJob], settings: Settings) -> Estimate:
     return Estimate(startup_seconds + seconds, memory, fits, disk)
 
 
+@contextmanager
+def keeping_checkpoint() -> Iterator[ExitStack]:
+    """Keep a run's checkpoint unless the outermost such block succeeds, its output included."""
+    with ExitStack() as own, _keeper.set(keeper := _keeper.get() or own):
+        yield keeper
+
+
 def run_jobs(question: str, jobs: Sequence[AnyJob], settings: Settings) -> Results:
     """Return each job's result by its name. `question` titles the progress and the checkpoint.
 
     Make one call a command, with both routes of a double check in it: a checkpoint holds one
-    question, and is removed when the call returns.
+    question, and is removed when the call returns, or else when `keeping_checkpoint` ends.
 
     >>> jobs = [Job(f"square {n}", lambda context, n=n: [n * n], 0.001, 0) for n in (2, 3)]
     >>> run_jobs("Squares", jobs, Settings())
     {'square 2': [4], 'square 3': [9]}
     """
-    with results_of(question, jobs, settings) as results:
-        return results
-
-
-@contextmanager
-def results_of(question: str, jobs: Sequence[AnyJob], settings: Settings) -> Iterator[Results]:
-    """Do as `run_jobs`, but keep the checkpoint unless the block that uses the results succeeds."""
 
     def refuse(shortage: str | None) -> None:
         if shortage:
@@ -188,8 +190,7 @@ def results_of(question: str, jobs: Sequence[AnyJob], settings: Settings) -> Ite
     here = settings.executor is None and settings.cluster is None
     path = settings.checkpoint_path()
     if _is_tiny(jobs) and here and not (path and path.exists()):
-        yield _run_tiny(jobs)
-        return
+        return _run_tiny(jobs)
     if not (resumes := os.path.lexists(path or default_path(question))):
         refuse(_disk_shortage(jobs, settings))
     if sum(job.seconds for job in jobs) > ANNOUNCED_SECONDS:
@@ -203,12 +204,13 @@ def results_of(question: str, jobs: Sequence[AnyJob], settings: Settings) -> Ite
         )
     if here and 2 * (largest * capacity.threads + capacity.piece_bytes(jobs)) > capacity.memory:
         return_freed_memory()
-    with Checkpoint(question, path, settings.scratch_path()) as checkpoint:
+    with keeping_checkpoint() as keeper:
+        checkpoint = keeper.enter_context(Checkpoint(question, path, settings.scratch_path()))
         if resumes:
             unfinished = [job for job in jobs if job.name not in checkpoint.results]
             saved = checkpoint.folder.path if checkpoint.folder else None
             refuse(_disk_shortage(unfinished, settings, saved))
-        yield dispatch(checkpoint, {job.name: job for job in jobs}, settings)
+        return dispatch(checkpoint, {job.name: job for job in jobs}, settings)
 
 
 def cross_check(first: object, second: object) -> None:
