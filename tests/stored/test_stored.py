@@ -10,6 +10,7 @@ import pytest
 
 import squarus as sq
 from squarus.counting import costs
+from squarus.counting.floating import FloatingRuns
 from squarus.counting.narrow_strips import NarrowStrip
 from squarus.counting.plan import jobs_of
 from squarus.counting.steps import FAMILIES
@@ -34,6 +35,12 @@ FORMAT_2_SWEEPS = [
         }.items()
         for placement in placements
     ),
+]
+FORMAT_2_FLOATING = [
+    *(FloatingRuns(family, 40, split, 19) for family in ("all", "trees") for split in (18, 19)),
+    FloatingRuns("no-holes", 30, 22, 22),
+    *(NarrowStrip(family, 60, 9, False) for family in ("all", "trees")),
+    *(Strip("trees", placement, 30, 9, 1) for placement in ("at-diagonal", "across-diagonal")),
 ]
 
 
@@ -92,10 +99,15 @@ def test_counts_of_several_limbs_in_format_1(unpacked, upgraded):
     assert resumed == run_jobs("Strips", jobs, Settings())
 
 
-def test_every_strip_of_format_2_resumes_from_its_middle(tmp_path, monkeypatch, caplog):
-    jobs = jobs_of(FORMAT_2_SWEEPS)
+@pytest.mark.parametrize(
+    ("name", "sweeps"), [("sweeps", FORMAT_2_SWEEPS), ("floating", FORMAT_2_FLOATING)]
+)
+def test_every_sweep_of_format_2_resumes_from_its_middle(
+    name, sweeps, tmp_path, monkeypatch, caplog
+):
+    jobs = jobs_of(sweeps)
     expected = run_jobs("Sweeps", jobs, Settings())
-    with tarfile.open(Path(__file__).with_name("format-2-sweeps.tar.xz")) as archive:
+    with tarfile.open(Path(__file__).with_name(f"format-2-{name}.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
     monkeypatch.delattr(Sweep, "start")
     assert run_jobs("Sweeps", jobs, Settings(checkpoint=tmp_path / "saved")) == expected
