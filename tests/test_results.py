@@ -1,5 +1,7 @@
 """The b-files agree with every published term, and with each other."""
 
+from fractions import Fraction
+from math import prod
 from pathlib import Path
 
 import pytest
@@ -9,10 +11,12 @@ from tests.published import column
 
 PUBLISHED = {
     "b000105": column("polyominoes", "free"),
+    "b000988": column("polyominoes", "one-sided"),
     "b001168": column("polyominoes", "fixed"),
     "b003155": column("cuts", "halves"),
     "b064941": {s // 2: n for s, n in column("cuts", "pinwheel-quarters").items() if s % 2 == 0},
 } | {f"unchanged-{name}": column("polyominoes", f"unchanged:{name}") for name in MOTION_NAMES}
+FROM_SIZE_0 = "b000105", "b000988", "b001168"
 
 
 def read(name):
@@ -28,17 +32,32 @@ def test_published_terms(name):
     assert {n: ours[n] for n in shared} == {n: theirs[n] for n in shared}
 
 
-@pytest.mark.parametrize(
-    ("name", "offset"), [("b000105", 0), ("b001168", 0), ("b003155", 1), ("b064941", 1)]
-)
-def test_a_b_file_has_every_term_from_its_offset(name, offset):
-    sizes = list(read(name))
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_a_file_has_every_term_from_its_offset(name):
+    sizes, offset = list(read(name)), int(name not in FROM_SIZE_0)
     assert sizes == list(range(offset, offset + len(sizes)))
 
 
-def test_the_free_counts_follow_from_their_parts():
-    free, fixed = read("b000105"), column("polyominoes", "fixed")
+def test_the_free_and_one_sided_counts_follow_from_their_parts():
+    free, one_sided, fixed = map(read, ("b000105", "b000988", "b001168"))
     half, quarter, axis, diagonal = (read(f"unchanged-{name}") for name in MOTION_NAMES)
-    for size in range(1, 71):
-        twice = quarter[size] + axis[size] + diagonal[size]
-        assert 8 * free[size] == fixed[size] + half[size] + 2 * twice
+    for size in half:
+        assert 4 * one_sided[size] == fixed[size] + half[size] + 2 * quarter[size]
+        assert 4 * free[size] == 2 * one_sided[size] + axis[size] + diagonal[size]
+
+
+def predicted(counts, size):
+    """Extrapolate the twelve ratios before `size`, as a polynomial in 1/n."""
+    known = range(size - 12, size)
+    return counts[size - 1] * sum(
+        Fraction(counts[n], counts[n - 1])
+        * prod(Fraction(n * (m - size), size * (m - n)) for m in known if m != n)
+        for n in known
+    )
+
+
+@pytest.mark.parametrize(("name", "first", "digits"), [("b001168", 71, 20)])
+def test_each_new_fixed_count_follows_from_the_ratios_before_it(name, first, digits):
+    counts = read(name)
+    for size in range(first, max(counts) + 1):
+        assert abs(predicted(counts, size) - counts[size]) * 10**digits < counts[size]
