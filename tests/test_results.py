@@ -46,6 +46,12 @@ def test_the_free_and_one_sided_counts_follow_from_their_parts():
         assert 4 * free[size] == 2 * one_sided[size] + axis[size] + diagonal[size]
 
 
+def test_the_last_published_half_turn_count_is_in_the_one_sided_count():
+    # No shape of 4k + 3 cells has a quarter turn.
+    half = 4 * read("b000988")[71] - read("b001168")[71]
+    assert half == column("polyominoes", "unchanged:half-turn")[71]
+
+
 def predicted(counts, size):
     """Extrapolate the twelve ratios before `size`, as a polynomial in 1/n."""
     known = range(size - 12, size)
