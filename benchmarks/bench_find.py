@@ -79,3 +79,5 @@ def rows():
         yield Row("squarus census of 63,600 small grids", process.seconds, "s", at_most=2)
         process = run_process([*SQUARUS, "census", "noise.npy"], first_run=True, cwd=folder)
         yield Row("squarus census of 300×300, first run", process.seconds, "s", at_most=2)
+    process = run_process([*SQUARUS, "compile"], first_run=True)
+    yield Row("squarus compile, from an empty cache", process.seconds, "s")

@@ -58,6 +58,8 @@ def rows() -> Iterator[Row]:
     name = "the same as keys into a pipe, against batches"
     yield Row(name, piped / one, "×", at_most=2, detail=f"{piped:.3f} s")
 
+    first = run_process([*SQUARUS, "list", "10"], first_run=True)
+    yield Row("squarus list 10, first run", first.seconds, "s", at_most=2)
     script = "import squarus; print(sum(map(len, squarus.polyomino_batches(18))))"
     everything = run_process([SQUARUS[0], "-c", script])
     detail = f"{int(everything.stdout):,} shapes, {everything.megabytes:.0f} MB at most"

@@ -151,11 +151,6 @@ def race_weights_and_catchment(name: str, grid: np.ndarray) -> Iterator[Row]:
         yield Row(f"{SIDE}x{SIDE} {name}: {job}", theirs / ours, "x", target, detail=detail)
 
 
-def small() -> Row:
-    seconds = best_time(lambda: [sq.trace("RRD/UDL/LRU").escaped for _ in range(1000)])
-    return Row("3x3: trace, and count who escapes", seconds * 1000, "µs")
-
-
 def reading(name: str, grid: np.ndarray, folder: Path) -> Row:
     write_text(folder / "maze.txt", grid)
     read = best_time(lambda: read_maze(folder / "maze.txt", None, None))
@@ -177,7 +172,6 @@ def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         yield from first_run(folder)
-        yield small()
         policy.SECONDS_TO_COMPILE = 0
         for name, make in GRIDS.items():
             grid = make(SIDE)
