@@ -28,7 +28,7 @@ def pack_record(grid: Grid, drawing: bytes) -> str:
     if grid.dtype.hasobject or grid.nbytes + HEADER_BYTES > MAX_CELLS:
         return ""
     file = io.BytesIO()
-    np.save(file, grid != 0 if grid.dtype == bool else grid)  # Pillow stores True as 255.
+    np.save(file, grid)
     packed = zlib.compress(file.getbuffer(), 1)
     if len(packed) > MAX_PACKED_BYTES:
         return ""

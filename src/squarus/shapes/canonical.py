@@ -97,8 +97,6 @@ def distinct_images(box: NDArray[Any], kind: MatchKind) -> dict[int, NDArray[Any
 def motions_between(box: NDArray[Any], other: NDArray[Any], kind: MatchKind) -> Iterator[int]:
     """Yield the motions of `kind` that turn one cropped grid into the other, simplest first."""
     is_small = box.size <= _SMALL_SIDE**2 and box.dtype == other.dtype and box.dtype.kind in "biu"
-    if is_small and box.dtype == bool:
-        box, other = box != 0, other != 0  # Pillow stores True as 255.
     wanted = other.tobytes() if is_small else None
     for motion in members(motion_set(kind)):
         image = move(box, motion)

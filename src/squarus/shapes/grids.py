@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ lazy from squarus.shapes.art import from_art
 type ShapeLike = ArrayLike | str | Set[tuple[int, int]]
 """A `Shape`, text art, a key, a 2-D array, nested lists, or a set of (row, column)."""
 
+_SMALL_SIZE = 1024
 _PIECE_LETTERS = re.compile(r"[FILNPT-Z](?:\n[FILNPT-Z])*")
 _FILE_NAME = re.compile(r"[^\n]*\w\.(?:txt|keys?|jsonl?|rle|cells|csv|npy|png|svg|tiff?|pbm)", re.I)
 
@@ -25,7 +26,7 @@ def as_grid(source: ShapeLike, colors: bool = True) -> NDArray[Any]:
 
     What may as well be a list of cells is refused. That is likelier if `colors` don't count.
     """
-    is_array = type(source) is np.ndarray and source.ndim == 2 and source.dtype.kind in "biu"
+    is_array = type(source) is np.ndarray and source.ndim == 2 and _is_plain(source)
     grid: NDArray[Any] = source if is_array else _to_grid(source)  # type: ignore[assignment]
     if grid.shape[1] == 2 and isinstance(source, np.ndarray | list | tuple):
         is_tuples = not isinstance(source, np.ndarray) and all(type(r) is tuple for r in source)
@@ -36,6 +37,14 @@ def as_grid(source: ShapeLike, colors: bool = True) -> NDArray[Any]:
                 "pass Shape.from_cells(pairs), or numpy.array(grid) != 0"
             )
     return grid
+
+
+def _is_plain(array: NDArray[Any]) -> bool:
+    """Tell at a glance that `_checked_numbers` has nothing to refuse or repair."""
+    kind = array.dtype.kind
+    if kind == "b":
+        return array.size <= _SMALL_SIZE and not array.tobytes().strip(b"\0\1")
+    return kind in "iu"
 
 
 def _to_grid(source: ShapeLike) -> NDArray[Any]:
@@ -81,9 +90,14 @@ def without_no_data(source: Any) -> Any:
     if not (hasattr(source, "attrs") and hasattr(source, "dims")):
         return source
     values = np.asarray(source)
+    is_missing = np.isin(values, stated_no_data(source.attrs)) | (values != values)
+    return np.ma.masked_array(values, is_missing)
+
+
+def stated_no_data(attributes: Mapping[str, Any]) -> list[Any]:
+    """Return the values that the attributes of an xarray or a NetCDF variable give for no-data."""
     names = ("_FillValue", "missing_value", "nodata", "nodatavals")
-    stated = [*np.ravel(source.attrs.get(name, ())) for name in names]
-    return np.ma.masked_array(values, np.isin(values, stated) | (values != values))
+    return [*np.ravel(attributes[name]) for name in names if attributes.get(name) is not None]
 
 
 def as_numbers(source: Any) -> NDArray[Any]:
