@@ -1,5 +1,6 @@
 """NetCDF files. GDAL would guess their orientation, so they go by their coordinates instead."""
 
+import io
 import math
 from collections.abc import Callable
 from pathlib import Path
@@ -7,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from squarus.formats.netcdf_header import check_classic_header
 from squarus.mazes.georeference import Axis, Georeference, axis_of, from_axes
 from squarus.refusals import RefusalError
+from squarus.shapes.grids import stated_no_data
 
 
 def read_netcdf(
@@ -23,6 +26,8 @@ def read_netcdf(
         ) from None
     name, memory = ("memory", source) if isinstance(source, bytes) else (source.absolute(), None)
     try:
+        with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as stored:
+            check_classic_header(stored)
         with netCDF4.Dataset(name, memory=memory) as file:
             # The library would also hide 255, which is a pit in some codings.
             file.set_auto_maskandscale(False)
@@ -52,8 +57,9 @@ def _axis(file: Any, dimension: str) -> Axis | None:
 
 def _values(variable: Any) -> Any:
     stored, stated = np.asarray(variable[...]), vars(variable)
-    no_data = [*np.ravel(stated.get(name, ())) for name in ("_FillValue", "missing_value")]
-    mask = np.isin(stored, no_data)
+    # With no _FillValue, a missing cell holds its type's default. A byte has no value to spare.
+    default = variable.get_fill_value() if stored.itemsize > 1 else None
+    mask = np.isin(stored, stated_no_data({"_FillValue": default, **stated}))
     if stored.dtype.kind == "i" and str(stated.get("_Unsigned")).lower() == "true":
         stored = stored.view(stored.dtype.str.replace("i", "u"))
     scale, offset = stated.get("scale_factor", 1), stated.get("add_offset", 0)

@@ -32,6 +32,7 @@ _BARE_DRIVERS = dict.fromkeys((".bil", ".bip", ".bsq", ".flt"), ("EHdr", ".hdr")
     ".sdat": ("SAGA", ".sgrd"),
     ".rst": ("RST", ".rdc"),
 }
+_BYTES_BEFORE_CELLS = {"PCRaster": 256, "EHdr": 0, "SAGA": 0, "RST": 0}
 
 _log = logging.getLogger(__name__)
 
@@ -92,6 +93,9 @@ def read_bands(
                 bands = ", ".join(raster.dtypes)
                 raise RefusalError(f"it must be one band of real numbers, but has: {bands}")
             check_size(raster.height, raster.width)
+            _check_length(
+                raster, len(source) if isinstance(source, bytes) else source.stat().st_size
+            )
             has_mask = rasterio.enums.MaskFlags.per_dataset in raster.mask_flag_enums[0]
             scale, offset = raster.scales[0], raster.offsets[0]
             if (scale, offset) != (1, 0):
@@ -100,6 +104,18 @@ def read_bands(
             return values, () if raster.nodata is None else (raster.nodata,), _georeference(raster)
         except (rasterio.errors.RasterioError, rasterio.errors.CRSError, UnicodeError) as error:
             raise RefusalError(f"the raster is damaged: {error.__cause__ or error}") from None
+
+
+def _check_length(raster: Any, length: int) -> None:
+    """Refuse an uncompressed file that was cut short, for which GDAL would make up cells."""
+    if raster.driver in _BYTES_BEFORE_CELLS:
+        whole = 8 * np.dtype(raster.dtypes[0]).itemsize
+        bits = int(raster.tags(1, "IMAGE_STRUCTURE").get("NBITS", whole))
+        room = 8 * (length - _BYTES_BEFORE_CELLS[raster.driver]) // bits
+        if room < raster.count * raster.height * raster.width:
+            raise RefusalError(
+                f"the file is too short for its {raster.height}x{raster.width} cells"
+            )
 
 
 def _georeference(raster: Any) -> Georeference:

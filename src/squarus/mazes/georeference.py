@@ -16,6 +16,7 @@ from squarus.text.cells import translate
 # The names of coordinates, and what the CF conventions put in their attributes.
 _X_NAMES = {"x", "lon", "long", "longitude", "easting", "degrees_east", "projection_x_coordinate"}
 _Y_NAMES = {"y", "lat", "latitude", "northing", "degrees_north", "projection_y_coordinate"}
+_FARTHEST = 1e100  # Below this, no corner or area overflows.
 _SLACK = 0.05  # The share of a cell by which coordinates may be off, as they are often rounded.
 
 
@@ -31,6 +32,10 @@ class Georeference:
     tags: dict[str, str] = field(default_factory=dict)
     is_even: bool = True
     """Whether the cells are evenly spaced. If not, `transform` gives only their directions."""
+
+    def __post_init__(self) -> None:
+        if not all(abs(number) < _FARTHEST for number in self.transform or ()):
+            raise RefusalError("the raster's position or cell size is NaN, or too large for a map")
 
     def centers(self, cells: NDArray[Any]) -> NDArray[np.float64] | None:
         """Return the map coordinates (x, y) of N×2 `cells`."""
@@ -152,8 +157,7 @@ def from_header(block: Block) -> Georeference:
             )
     except RefusalError:
         return NOWHERE
-    transform = width, 0, left, 0, -height, bottom + rows * height
-    return Georeference(transform) if np.isfinite(transform).all() else NOWHERE
+    return Georeference((width, 0, left, 0, -height, bottom + rows * height))
 
 
 def from_xarray(array: Any) -> Georeference:
