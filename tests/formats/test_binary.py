@@ -235,3 +235,32 @@ def test_a_background_means_the_same_in_every_format(tmp_path, name):
 def test_a_background_rounds_no_color(tmp_path):
     np.save(tmp_path / "a.npy", np.array([[2**63 + 1, 2**63 + 2, 7]], np.uint64))
     assert sq.read_grid(tmp_path / "a.npy", background=7).tolist() == [[2**63 + 1, 2**63 + 2, 0]]
+
+
+def test_a_background_may_name_the_transparent_level(read):
+    picture = saved(Image.fromarray(np.array([[0, 300, 900]], np.uint16)), transparency=300)
+    assert read(picture) == read(picture, background=300) == [[[300, 0, 900]]]
+
+
+@pytest.mark.parametrize("shape", [(True, 2), (0, 2**63), (0, 2**40, 2**40), (-1, -2)])
+def test_a_shape_that_no_array_has(read, shape):
+    file = io.BytesIO()
+    header = {"descr": "<f8", "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(file, header)
+    with pytest.raises(sq.RefusalError, match="header is damaged"):
+        read(file.getvalue() + bytes(16))
+
+
+def test_a_tiff_with_more_rows_than_its_strips(read):
+    height = struct.Struct("<HHII")
+    picture = saved(painted(255, 0), "TIFF")
+    with pytest.raises(sq.RefusalError, match="strips don't fill it"):
+        read(picture.replace(height.pack(257, 4, 1, 7), height.pack(257, 4, 1, 70)))
+
+
+def test_a_tiff_whose_strip_is_past_any_file(read):
+    picture = saved(painted(255, 0), "TIFF", big_tiff=True)
+    start = picture.index(struct.pack("<HHQ", 273, 4, 1))
+    entry = struct.pack("<HHQQ", 273, 16, 1, 2**64 - 1)
+    with pytest.raises(sq.RefusalError, match=r"damaged: .*too large"):
+        read(picture[:start] + entry + picture[start + len(entry) :])

@@ -42,7 +42,16 @@ FORMATS = ("PNG", "PPM", "GIF", "BMP", "JPEG", "TIFF", "WEBP")
 CLEAR_MARGIN = 0.75  # The share of the border that leaves no doubt in a detailed picture.
 LEAST_DETAIL = 16  # A picture with fewer different rows or columns may be one cropped shape.
 
-_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, struct.error)
+_DAMAGE = (
+    OSError,
+    ValueError,
+    OverflowError,
+    SyntaxError,
+    EOFError,
+    TypeError,
+    LookupError,
+    struct.error,
+)
 _BLACK_AND_WHITE = {True: (0, 255), False: (0xFF000000, 0xFFFFFFFF)}  # As gray, and as RGBA.
 _SUBFILE_TYPE, _COMPRESSION = 254, 259
 _OVERVIEW, _MASK = 1, 4
@@ -58,17 +67,14 @@ class _Frame(NamedTuple):
 
 def parse_image(data: bytes, asked: Picture, path: Path | None = None) -> list[Found]:
     """Return each frame of a picture. Some rasters can be read only from their `path`."""
-    with warnings.catch_warnings():
-        # Pillow warns at a size that is within our limit, and of damaged tags that it skips.
-        warnings.filterwarnings("ignore", module=r"PIL\.")
-        try:
-            frames = _frames(data)
-        except Image.DecompressionBombError, TooLargeError:
-            raise TooLargeError from None
-        except UnidentifiedImageError:
-            frames = None
-        except _DAMAGE as error:
-            raise RefusalError(f"the picture is damaged: {error}") from None
+    try:
+        frames = _frames(data)
+    except Image.DecompressionBombError, TooLargeError:
+        raise TooLargeError from None
+    except UnidentifiedImageError:
+        frames = None
+    except _DAMAGE as error:
+        raise RefusalError(f"the picture is damaged: {error}") from None
     if frames is None:
         return [Found("", _raster_grid(data, asked, path))]
     return [Found(f"frame {index}", _grid(frame, asked)) for index, frame in enumerate(frames)]
@@ -79,14 +85,18 @@ def stored_pixels(data: bytes) -> list[Pixels]:
     with suppress(*_DAMAGE, Image.DecompressionBombError):
         frames = _frames(data) or []
         if not any(frame.white and frame.white > 255 for frame in frames):
-            return [_pixels(frame.image) for frame in frames]
+            return [emptied(_pixels(image), _clear_level(image) or 0) for image, _, _ in frames]
     return []
 
 
 def _frames(data: bytes) -> list[_Frame] | None:
     """Return the frames, or None for a TIFF that only GDAL reads as it is meant."""
     allowance, frames = Allowance(), []
-    with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+    # Pillow warns at a size that is within our limit, and of damaged tags that it skips.
+    with (
+        warnings.catch_warnings(action="ignore"),
+        Image.open(io.BytesIO(data), formats=FORMATS) as image,
+    ):
         for frame in [image] if image.format == "MPO" else ImageSequence.Iterator(image):
             tags = getattr(frame, "tag_v2", {})
             is_swapped = data[:2] == b"MM" and frame.mode in "IF" and tags.get(_COMPRESSION, 1) != 1
@@ -94,9 +104,16 @@ def _frames(data: bytes) -> list[_Frame] | None:
                 return None
             if not tags.get(_SUBFILE_TYPE, 0) & _OVERVIEW:
                 allowance.take(frame.height, frame.width)
+                if tags and _stored_area(frame) < frame.height * frame.width:
+                    raise EOFError("its strips don't fill it")  # Pillow would leave them black.
                 white = _stored_white(frame)
                 frames.append(_Frame(ImageOps.exif_transpose(frame), white, image.format))
     return frames
+
+
+def _stored_area(frame: Any) -> int:
+    boxes = (tile.extents for tile in frame.tile)
+    return sum((right - left) * (bottom - top) for left, top, right, bottom in boxes)
 
 
 def _stored_white(frame: Any) -> int | None:
@@ -146,8 +163,8 @@ def _grid(frame: _Frame, asked: Picture) -> Grid:
     if file_format == "PPM" and image.mode == "1" and asked.background is None:
         ink: Grid = pixels[..., 0] == 0
         return ink
-    if image.mode.startswith("I") and "transparency" in image.info and asked.background is None:
-        asked = asked._replace(background=0)
+    if asked.background is None:
+        asked = asked._replace(background=_clear_level(image))
     if white and image.mode in "IL":
         shown = 255 if image.mode == "L" else 2**16 - 1
         pixels = np.rint(pixels * (white / shown)).astype(pixels.dtype)
@@ -161,11 +178,15 @@ def _grid(frame: _Frame, asked: Picture) -> Grid:
     return _from_pixels(pixels, asked, file_format in ("JPEG", "MPO"))
 
 
+def _clear_level(image: Image.Image) -> Any:
+    """Return the transparent level of a 16-bit gray picture, or None."""
+    return image.info.get("transparency") if image.mode.startswith("I") else None
+
+
 def _pixels(image: Image.Image) -> Pixels:
     """Return one channel for opaque grays, or else RGBA in which all transparent pixels are 0."""
     if image.mode == "F" or image.mode.startswith("I"):
-        levels = emptied(np.asarray(image), np.uint16(image.info.get("transparency", 0)))
-        return as_numbers(levels)[..., None]
+        return as_numbers(np.asarray(image))[..., None]
     if image.mode in ("1", "L") and not image.has_transparency_data:
         return np.asarray(image.convert("L"))[..., None]
     pixels = np.array(image.convert("RGBA"))

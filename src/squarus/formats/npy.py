@@ -26,11 +26,12 @@ def parse_npy(data: bytes | mmap.mmap) -> NDArray[Any]:
             shape, by_columns, dtype = npy_format.read_array_header_1_0(file)
         else:
             shape, by_columns, dtype = npy_format.read_array_header_2_0(file)
+        np.broadcast_to(0.0, shape)  # Fails for a shape that no array can have.
     except ValueError, TypeError, SyntaxError, tokenize.TokenError:
         raise RefusalError("the .npy header is damaged") from None
     if dtype.kind not in "biuf":
         raise RefusalError(f"the array must hold numbers or Booleans, not {dtype.name}")
-    if min(shape, default=0) < 0 or math.prod(shape) * dtype.itemsize > len(data) - file.tell():
+    if math.prod(shape) * dtype.itemsize > len(data) - file.tell():
         raise RefusalError(f"the file is too short for its array of shape {shape}")
     array = np.frombuffer(data, dtype, math.prod(shape), file.tell())
     array = array.reshape(shape, order="F" if by_columns else "C")

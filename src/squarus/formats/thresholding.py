@@ -158,7 +158,7 @@ def _contrast(pixels: Pixels, background: Pixels) -> NDArray[np.uint8]:
     """Return how far each pixel is from the background, from 0 to 255."""
     if pixels.dtype != np.uint8:
         distance = np.abs(pixels[..., 0] - np.float32(background[0]))
-        return (distance * (255 / (distance.max() or 1))).astype(np.uint8)
+        return (distance / (distance.max() or 1) * 255).astype(np.uint8)
     has_alpha = len(background) == 4
     if has_alpha and background[3] == 0:
         return pixels[..., 3]
