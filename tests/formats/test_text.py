@@ -339,3 +339,47 @@ def test_large_integers_are_written_exactly_or_not_at_all(tmp_path):
     for grids in ([[2**70, 1, 1]], [[[2**53 + 1, 1, 1]], [[0.5, 1, 1]]]):
         with pytest.raises(sq.RefusalError, match="exactly"):
             sq.save(grids, tmp_path / "a.npy")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('1,2.5,0\n0,1,"1,200"\n', "'1,200' may be 1200, or 1.2"),
+        ("1;2;0\n0;1;1,200\n", "'1,200' may be 1200, or 1.2"),
+        ("1;2,5;0\n0;1;1.200\n", "'1.200' may be 1200, or 1.2"),
+        ("x;y\n999;0\n1,000;0\n", "'1,000' may be 1000, or 1"),
+        ('[["1","0","1,200"]]', "'1,200' may be 1200, or 1.2"),
+        ('[["1.5","2.5"],["3.5","1.0"]]', "'1.5' may be a number, or a row of art"),
+        ("value,row,col\n5,0,0\n5,1,0\n", "one cell of a list, or a row of a grid"),
+        ("id,x,y\n7,0,0\n9,1,0\n", "one cell of a list, or a row of a grid"),
+        ("x y height\n0 0 5\n1 0 7\n", "one cell of a list, or a row of a grid"),
+    ],
+)
+def test_numbers_with_two_readings_are_refused(read, text, words):
+    with pytest.raises(sq.RefusalError, match=words):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "read_as", "grids"),
+    [
+        ("1;2,5;1,200\n", None, [[[1, 2.5, 1.2]]]),
+        ("1,2,1.200\n", None, [[[1, 2, 1.2]]]),
+        ("ncols 3\nnrows 1\n1,000 2,000 0\n", None, [[[1, 2, 0]]]),
+        ('[["1.5","2.5"],["3.5","1.0"]]', "table", [[[1.5, 2.5], [3.5, 1]]]),
+        ('[["1.5","2.5"]]', "art", [[[1, 0, 5], [2, 0, 5]]]),
+        ('[{"color":5,"x":0,"y":0},{"color":7,"x":1,"y":0}]', None, [[[5, 7]]]),
+        ("x,y,height\n0,0,5\n1,0,7\n", "cells", [[[5, 7]]]),
+        ("x,y,height\n0,0,5\n1,0,7\n", "table", [[[0, 0, 5], [1, 0, 7]]]),
+        ("w,x,y\n0,0,5\n1,0,7\n", None, [[[0, 0, 5], [1, 0, 7]]]),
+    ],
+)
+def test_numbers_whose_reading_is_settled(read, text, read_as, grids):
+    assert read(text, read_as=read_as) == grids
+
+
+def test_a_background_keeps_huge_integers_whole(read):
+    (grid,) = read(f"[[{2**64 + 1},0,2]]", background=2.0)
+    assert sq.key(grid, colors=True) == sq.key([[2**64 + 1, 2]], colors=True)
+    with pytest.raises(sq.RefusalError, match="must be a whole number"):
+        read(f"[[{2**64 + 1},0,2]]", background=0.5)

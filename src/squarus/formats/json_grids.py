@@ -14,7 +14,7 @@ from squarus.shapes.art import SHAPES, art_grid, from_art, word_values
 from squarus.shapes.cells import SparseGrid, are_pairs
 from squarus.shapes.grids import as_numbers
 from squarus.shapes.keys import looks_like_key
-from squarus.text.lines import is_word, pair_order
+from squarus.text.lines import check_no_thousands, is_number, is_word, pair_order
 
 Steps = tuple[str | int, ...]
 
@@ -125,9 +125,14 @@ def _as_grid(
     if not isinstance(value, list) or not value:
         return None
     first = value[0]
-    if isinstance(first, dict) and (order := pair_order(",".join(first))):
-        return reading.table(_from_rows([_fields(cell, first) for cell in value], steps), order)
+    if isinstance(first, dict):
+        # Members have no order, and sorted ones put a color before x and y.
+        names = sorted(first, key=lambda name: name.lower() in ("value", "color", "colour"))
+        if order := pair_order(",".join(names)):
+            return reading.table(_from_rows([_fields(cell, names) for cell in value], steps), order)
     if isinstance(first, list) and not any(isinstance(x, list | dict) for x in first[:1]):
+        if _is_decimals(value, reading):
+            return reading.table(_from_rows(value, steps))
         if first and isinstance(first[0], str) and len(first[0]) > 1 and _is_art(first, ""):
             return (
                 None if not first[0].isdigit() or first[0][0] == "0" else _from_rows(value, steps)
@@ -143,11 +148,31 @@ def _as_grid(
     return None
 
 
+def _is_decimals(rows: list[Any], reading: Reading) -> bool:
+    """Tell whether rows of strings such as "1.5" are a table, and not shapes drawn in digits."""
+    first = next(iter(rows[0]), None)
+    if reading.read_as == "art" or not (
+        isinstance(first, str) and re.fullmatch(r"\d+\.\d+", first)
+    ):
+        return False
+    if not all(
+        isinstance(row, list)
+        and len(row) == len(rows[0])
+        and all(is_number(str(cell)) for cell in row)
+        for row in rows
+    ):
+        return False
+    if reading.read_as is None:
+        advice = "give --read-as table or --read-as art"
+        raise RefusalError(f"{first[:40]!r} may be a number, or a row of art: {advice}")
+    return True
+
+
 def _is_marks(value: Any) -> bool:
     return isinstance(value, str) and {*value} <= SHAPES.marks | {*"/\n "}
 
 
-def _fields(cell: Any, names: dict[str, Any]) -> Any:
+def _fields(cell: Any, names: list[str]) -> Any:
     return [cell.get(name) for name in names] if isinstance(cell, dict) else cell
 
 
@@ -166,6 +191,7 @@ def _is_art(rows: list[Any], name: str) -> bool:
 
 
 def _from_rows(rows: list[Any], steps: Steps) -> Grid:
+    words: list[str] = []
     try:
         if isinstance(next(iter(rows[0]), None), str):
             words = [*{cell for row in rows for cell in row if isinstance(cell, str)}]
@@ -174,10 +200,12 @@ def _from_rows(rows: list[Any], steps: Steps) -> Grid:
                 [cell if values.get(cell) is None else values[cell] for cell in row] for row in rows
             ]
         grid = as_numbers(rows)
-        if grid.ndim == 2:
-            return grid
     except TypeError, ValueError:
         pass  # Find the place.
+    else:
+        check_no_thousands(sorted(words))
+        if grid.ndim == 2:
+            return grid
     for index, row in enumerate(rows):
         if not isinstance(row, list) or len(row) != len(rows[0]):
             message = f"this should be a row of {len(rows[0])} cells, like the first"

@@ -15,7 +15,16 @@ from squarus.shapes.keys import looks_like_key
 from squarus.shapes.regions import find_regions
 from squarus.text.blocks import Block, Line, ambiguous, read_blocks
 from squarus.text.cells import exact_array
-from squarus.text.lines import SEPARATORS, fields_of, is_number, pair_order, separator_in, to_number
+from squarus.text.lines import (
+    SEPARATORS,
+    check_no_thousands,
+    fields_of,
+    is_number,
+    names_coordinates,
+    pair_order,
+    separator_in,
+    to_number,
+)
 
 GAP = 3  # The spaces between shapes that stand side by side.
 
@@ -76,7 +85,7 @@ def _parse_blocks(text: str, reading: Reading, is_csv: bool) -> Iterator[Found]:
                 yield Found(f"{position}, column {column + 1}", grid)
         else:
             read_as = None if reading.read_as == "shapes" else reading.read_as
-            order = pair_order(block.heading) if not block.header else 0
+            order = _order_of_pairs(block, read_as)
             if read_as == "cells" or (order and read_as != "table"):
                 grid = _list_of_cells(block, order)
             else:
@@ -91,12 +100,31 @@ def _parse_blocks(text: str, reading: Reading, is_csv: bool) -> Iterator[Found]:
             yield Found(position, found, "" if order else block.title)
 
 
+def _order_of_pairs(block: Block, read_as: str | None) -> int:
+    """Return the `pair_order` of a block's heading. Other columns beside them leave a doubt."""
+    if block.header or not block.heading:
+        return 0
+    if (order := pair_order(block.heading)) or read_as in ("art", "table"):
+        return order
+    separator = separator_in(block.heading)
+    names = fields_of(block.heading, separator)
+    if not names_coordinates(names) or len(names) != len(fields_of(block.rows[0][1], separator)):
+        return 0
+    if read_as == "cells" and (order := pair_order(",".join(names[:2]))):
+        return order
+    if not (read_as or any(re.search(r"[2-9]|1\d", line) for _, line in block.rows)):
+        return 0  # Only bits, which are a grid under any names.
+    advice = "put the coordinates first and give --read-as cells, or give --read-as table"
+    raise ambiguous(block.rows[0], "one cell of a list", "a row of a grid", advice)
+
+
 def _list_of_cells(block: Block, order: int) -> Grid:
     """Return the numbers of each line. A blank or missing one is never taken for 0."""
     separator = separator_in(block.rows[0][1])
     names = fields_of(block.heading, separator) if order else []
     has_index = bool(names) and not names[0]
     width, numbers = len(re.findall(r"\w+", block.heading)) if order else 0, []
+    words: list[str] = []
     for number, line in block.rows:
         fields = fields_of(line.rstrip(SEPARATORS + ' "'), separator)[has_index:]
         row = [*map(to_number, fields)] if any(fields) else []
@@ -104,6 +132,8 @@ def _list_of_cells(block: Block, order: int) -> Grid:
         if row and (None in row or len(row) != width):
             raise RefusalError(f"line {number}: a cell needs {width} numbers, not {line[:40]!r}")
         numbers += row
+        words += itertools.filterfalse(str.isdigit, fields)
+    check_no_thousands(words)
     return exact_array(numbers).reshape(-1, width or 2)
 
 

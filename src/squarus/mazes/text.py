@@ -22,7 +22,14 @@ from squarus.text.cells import (
     translate,
     without_names,
 )
-from squarus.text.lines import SEPARATORS, Alphabet, is_number, separator_in, to_number
+from squarus.text.lines import (
+    SEPARATORS,
+    Alphabet,
+    check_no_thousands,
+    is_number,
+    separator_in,
+    to_number,
+)
 
 # Each is clockwise from east, with None for a direction that it can't spell.
 _SPELLINGS: dict[str, Sequence[Sequence[str | None]]] = {
@@ -72,7 +79,10 @@ def parse_text(
         if is_weights and (loaded := load_numbers(block, separator)):
             cells = Numbers(np.ma.masked_array(*loaded))
         else:
-            cells = read_table(split_table(block.rows, separator), block)
+            table = split_table(block.rows, separator)
+            if is_weights and not block.header:
+                check_no_thousands(table.words)
+            cells = read_table(table, block)
     else:
         cells = _joined_arrows(block.rows)
     rows, columns = (cells.grid if isinstance(cells, Numbers) else cells).shape

@@ -20,7 +20,14 @@ from squarus.text.cells import (
     split_table,
     without_names,
 )
-from squarus.text.lines import Alphabet, is_number, pair_order, separator_in, to_number
+from squarus.text.lines import (
+    Alphabet,
+    check_no_thousands,
+    is_number,
+    pair_order,
+    separator_in,
+    to_number,
+)
 
 Grid = NDArray[Any]
 
@@ -189,6 +196,8 @@ def _table_grid(
                 f"line {lines[row][0]}: {table.lengths[row]} cells, but the first row has {width}"
             )
     words = ["" if block.is_no_data(word) else word for word in table.words]
+    if not block.header:
+        check_no_thousands(words)
     values = word_values(words, lines[0])
     if None in values:
         stray = values.index(None)

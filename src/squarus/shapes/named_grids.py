@@ -213,4 +213,8 @@ def emptied(grid: Grid, background: Any) -> Grid:
     value = np.asarray(background)
     if grid.dtype == np.uint64 and value.dtype.kind == "i":
         grid = grid.astype(object)
+    if grid.dtype == object:
+        if background % 1:
+            raise RefusalError("the background of a grid of huge integers must be a whole number")
+        value = np.array(int(background), object)
     return np.where(grid == background, 0, np.where(grid == 0, value, grid))

@@ -7,15 +7,18 @@ the answer is None, and the caller refuses.
 import itertools
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
+
+from squarus.refusals import RefusalError
 
 # A comma comes last because it may be a decimal mark among the others.
 SEPARATORS = ";|\t,"
 MISSING = ("na", "nan", "n/a", "#n/a", "null", "none")
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:[.,][0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LABEL = re.compile(r"(?:# ?)?[0-9]+\.?|[^\W\d_]")
 _SIDE_BY_SIDE = re.compile(r"[A-Za-z.#]+(?: {3,}[A-Za-z.#]+)+")
@@ -57,6 +60,20 @@ def to_number(word: str) -> float | None:
     return int(number) if number.is_integer() else number
 
 
+def check_no_thousands(words: Collection[str]) -> None:
+    """Refuse a table's 1,200 unless others have decimal commas, and its 1.200 if they do."""
+    marked = [word for word in words if "," in word and is_number(word)]
+    if not marked:
+        return
+    mark = "," if all(map(_THOUSANDS.fullmatch, marked)) else "."
+    for word in words:
+        if mark in word and _THOUSANDS.fullmatch(word):
+            raise RefusalError(
+                f"{word!r} may be {word.replace(mark, '')}, or {to_number(word)}: "
+                "write numbers with a decimal point, and no mark between thousands"
+            )
+
+
 def separator_in(text: str) -> str | None:
     """Return what parts the cells of `text`, if anything but spaces does."""
     if "\t" in text:
@@ -74,6 +91,14 @@ def pair_order(heading: str) -> int:
     """Return 1 if `heading` names pairs of (row, column), -1 for the reverse, or else 0."""
     named = _PAIRS.fullmatch(heading)
     return 0 if named is None else -1 if named[1][0].lower() in "xc" else 1
+
+
+def names_coordinates(names: Collection[str]) -> bool:
+    """Tell whether x and y, or row and column, are among the names of a table's columns."""
+    known = {name.lower() for name in names}
+    # With a w, the columns are lettered in turn.
+    pairs = {"x", "y"}, {"row", "col"}, {"row", "column"}
+    return "w" not in known and any(pair <= known for pair in pairs)
 
 
 def is_word(letters: str) -> bool:
