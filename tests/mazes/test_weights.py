@@ -128,7 +128,7 @@ def test_totals_as_a_geotiff(run, tmp_path, flow, scale):
 def test_the_catchment_above_a_point(run, tmp_path, flow):
     options = "maze", flow, "--coding", "esri", "--to", "500045.5,3999990", "--xy", "-o"
     result = run(*options, tmp_path / "a.tif")
-    assert result.stdout == "3 of 5 starts visit row 0, column 1.\n"
+    assert result.stdout == "3 of 5 starts visit row 0, column 1 (x 500045, y 3999985).\n"
     with rasterio.open(tmp_path / "a.tif") as file:
         assert file.read(1, masked=True).tolist() == [[1, 1, 0], [1, None, 0]]
         assert file.transform == PLACE["transform"]
@@ -183,3 +183,20 @@ def test_a_walk_has_no_use_for_weights(run, tmp_path):
 def test_rows_of_different_sorts_are_refused(rows):
     with pytest.raises(sq.RefusalError, match="all be text"):
         sq.trace(rows, "esri")
+
+
+def test_a_report_says_where_its_cells_are_on_the_map(flow):
+    maze = sq.trace_file(flow, "esri")
+    walk, catchment = sq.MazeReport(maze, start=(0, 1)), sq.MazeReport(maze, to=(0, 1))
+    assert str(walk).startswith(
+        "From row 0, column 1 (x 500045, y 3999985): escapes in 3 steps, "
+        "leaving at row 1, column 2 (x 500075, y 3999955).\n"
+    )
+    for report in walk, catchment:
+        assert json.loads(report.json()).items() >= {("x", 500_045), ("y", 3_999_985)}
+
+
+def test_a_weight_that_may_have_thousands_is_refused(tmp_path):
+    (tmp_path / "rain.csv").write_text('950,"1,200"\n')
+    with pytest.raises(sq.RefusalError, match=r"'1,200' may be 1200, or 1\.2"):
+        sq.read_weights(tmp_path / "rain.csv")

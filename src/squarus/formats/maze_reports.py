@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from squarus.mazes.arrows import Cell
+from squarus.mazes.georeference import Georeference
 from squarus.mazes.tracing import Trace
 from squarus.mazes.walks import Cells, Fate, Walk
 from squarus.slicing import slices
@@ -72,7 +73,7 @@ def catchment_text(
     maze: Trace, totals: NDArray[Any] | None, cell: Cell, starts: int
 ) -> Iterator[str]:
     """Yield how many of the starts visit `cell`."""
-    yield f"{catchment_headline(maze, cell, starts)}.\n"
+    yield f"{catchment_headline(maze, cell, starts)}{_on_map(cell, maze.place)}.\n"
     if totals is not None:
         yield f"Their weight is {spelled(totals.item(cell))}.\n"
 
@@ -82,9 +83,11 @@ def catchment_headline(maze: Trace, cell: Cell, starts: int) -> str:
     return f"{starts} of {counted(maze.cells, 'start')} visit{'s' * (starts == 1)} {where(cell)}"
 
 
-def catchment_json(totals: NDArray[Any] | None, cell: Cell, starts: int) -> Iterator[str]:
+def catchment_json(
+    maze: Trace, totals: NDArray[Any] | None, cell: Cell, starts: int
+) -> Iterator[str]:
     """Yield one JSON object with the size of the catchment of `cell`."""
-    yield json.dumps(_load_fields(starts, totals, cell)) + "\n"
+    yield json.dumps(_load_fields(starts, totals, cell) | _center(cell, maze.place)) + "\n"
 
 
 def _loop_table(maze: Trace, most: int) -> Iterator[str]:
@@ -152,9 +155,9 @@ def _walk_fields(walk: Walk) -> dict[str, Any]:
     return {"row": row, "column": column, "fate": fate, "steps": walk.steps, "length": walk.length}
 
 
-def walk_json(walk: Walk) -> Iterator[str]:
+def walk_json(walk: Walk, place: Georeference) -> Iterator[str]:
     """Yield one JSON object with the fate of `walk` and its cells."""
-    yield json.dumps(_walk_fields(walk)).removesuffix("}")
+    yield json.dumps(_walk_fields(walk) | _center(walk[0], place)).removesuffix("}")
     for name, cells in ("tail", walk.tail), ("loop", walk.loop):
         yield f', "{name}": ['
         yield from _joined("[%d, %d]", ", ", np.array(cells).T)
@@ -162,19 +165,20 @@ def walk_json(walk: Walk) -> Iterator[str]:
     yield "}\n"
 
 
-def _ending(walk: Walk) -> str:
+def _ending(walk: Walk, place: Georeference) -> str:
     """Return how `walk` ends."""
-    start, steps = f"From {where(walk[0])}", counted(walk.steps, "step")
+    first, last = (where(cell) + _on_map(cell, place) for cell in (walk[0], walk[-1]))
+    start, steps = f"From {first}", counted(walk.steps, "step")
     if walk.fate is Fate.TRAPPED:
         return f"{start}: trapped, after {steps}, in a loop of {len(walk.loop)} cells"
     if walk.fate is Fate.STOPPED:
-        return f"{start}: stops after {steps}, in the pit at {where(walk[-1])}"
-    return f"{start}: escapes in {steps}, leaving at {where(walk[-1])}"
+        return f"{start}: stops after {steps}, in the pit at {last}"
+    return f"{start}: escapes in {steps}, leaving at {last}"
 
 
-def walk_text(walk: Walk) -> Iterator[str]:
+def walk_text(walk: Walk, place: Georeference) -> Iterator[str]:
     """Yield how `walk` ends, and then its cells."""
-    yield f"{_ending(walk)}.\n"
+    yield f"{_ending(walk, place)}.\n"
     yield from _cell_line("Tail" if walk.loop else "Walk", walk.tail)
     yield from _cell_line("Loop", walk.loop)
 
@@ -184,6 +188,16 @@ def _cell_line(title: str, cells: Cells) -> Iterator[str]:
         yield f"{title}: "
         yield from _joined("%d,%d", " ", np.array(cells).T)
         yield "\n"
+
+
+def _center(cell: Cell, place: Georeference) -> dict[str, float]:
+    centers = place.centers(np.array([cell]))
+    return {} if centers is None else dict(zip("xy", centers[0].tolist(), strict=True))
+
+
+def _on_map(cell: Cell, place: Georeference) -> str:
+    center = _center(cell, place)
+    return " (x {x:.10g}, y {y:.10g})".format(**center) if center else ""
 
 
 def where(cell: Cell) -> str:

@@ -106,11 +106,12 @@ class MazeReport:
     def _pieces(self, text_format: str) -> Iterator[str]:
         maze, totals, is_json = self._maze, self._totals, text_format == "json"
         if self._walk:
-            return (maze_reports.walk_json if is_json else maze_reports.walk_text)(self._walk)
+            write = maze_reports.walk_json if is_json else maze_reports.walk_text
+            return write(self._walk, maze.place)
         if self._to:
             starts = int(np.count_nonzero(self._array()))
             if is_json:
-                return maze_reports.catchment_json(totals, self._to, starts)
+                return maze_reports.catchment_json(maze, totals, self._to, starts)
             return maze_reports.catchment_text(maze, totals, self._to, starts)
         if is_json:
             return maze_reports.summary_json(maze, totals)
