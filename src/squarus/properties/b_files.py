@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from squarus.refusals import RefusalError
+lazy from squarus.formats.grids import at_place
+lazy from squarus.formats.reading import decode_text
 
 NAME = re.compile(r"b[0-9]{6}\.txt", re.IGNORECASE)
 _TERM = re.compile(r"\s*([0-9]{1,4})\s+([0-9]{1,4000})\s*")
@@ -20,8 +22,9 @@ class BFile(NamedTuple):
 def read_b_file(path: Path) -> BFile:
     """Return what `path` holds, which is nothing if it isn't a file."""
     found = BFile([], {})
-    text = path.read_text("utf-8-sig", "backslashreplace") if path.is_file() else ""
-    for number, line in enumerate(text.splitlines(), 1):
+    with at_place(str(path)):
+        text = decode_text(path.read_bytes()) if path.is_file() else ""
+    for number, line in enumerate(text.split("\n"), 1):
         if line.lstrip().startswith("#"):
             found.comments.append(line)
         elif (term := _TERM.fullmatch(line)) and int(term[1]) not in found.terms:
@@ -35,7 +38,8 @@ def sizes_to_join(old: BFile, sizes: range) -> range:
     """Widen `sizes` to share a term with the file, which shows that it is the same sequence."""
     if not old.terms:
         return sizes
-    return range(min(sizes[0], max(old.terms)), max(sizes[-1], min(old.terms)) + 1)
+    nearest = min(old.terms, key=lambda size: max(sizes[0] - size, size - sizes[-1]))
+    return range(min(sizes[0], nearest), max(sizes[-1], nearest) + 1)
 
 
 def extended(old: BFile, counts: dict[int, int], path: Path) -> str:
