@@ -24,6 +24,7 @@ from squarus.cutting.api import cut_counts, cuts, estimate_cuts
 from squarus.drawing.options import is_picture
 from squarus.formats.files import format_of
 from squarus.formats.partitions import write_partitions
+from squarus.plurals import counted
 from squarus.refusals import RefusalError
 from squarus.running.runner import RunOptions
 from squarus.shapes.kinds import Kind
@@ -95,4 +96,4 @@ def command(
 
 
 def _title(count: int, limit: int | None, kind: Kind) -> str:
-    return f"{'The first ' * (count == limit)}{count:,} cut{'s' * (count != 1)} {KIND_WORDS[kind]}"
+    return f"{'The first ' * (count == limit)}{counted(count, 'cut')} {KIND_WORDS[kind]}"

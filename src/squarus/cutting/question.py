@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from squarus.cover.board import BoardLike, board_grid, board_size
 from squarus.cutting.folding import Cone
+from squarus.plurals import counted
 from squarus.refusals import RefusalError, check_positive
 from squarus.shapes.keys import encode
 from squarus.shapes.motions import Motion
@@ -64,7 +65,7 @@ class Question:
     def obstacle(self) -> str | None:
         """Return why there can be no cut, if that is plain."""
         if self.cells % self.pieces:
-            cells = f"{self.cells:,} cell{'s' * (self.cells > 1)}"
+            cells = counted(self.cells, "cell")
             reason = f"A board of {cells} can't be divided into {self.pieces:,} equal pieces."
             if self._may_be_cut_without_center():
                 reason += " Leave out its center cell with --without-center."

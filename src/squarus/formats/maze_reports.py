@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from squarus import plurals
 from squarus.mazes.arrows import Cell
 from squarus.mazes.georeference import Georeference
 from squarus.mazes.tracing import Trace
@@ -18,8 +19,8 @@ _ROWS_AT_A_TIME = 2**14
 
 
 def counted(number: int, noun: str) -> str:
-    """Return `1 loop` or `2 loops`."""
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    """Return `1 loop` or `1200 loops`: with a comma, it would look like a cell."""
+    return plurals.counted(number, noun, "d")
 
 
 def spelled(number: float) -> str:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from squarus.matching.census import Census
 from squarus.matching.groups import Groups, Integers
+from squarus.plurals import counted
 from squarus.refusals import RefusalError
 from squarus.shapes.art import to_art
 from squarus.shapes.keys import box_size, decode_valid
@@ -112,11 +113,6 @@ def _of_objects(found: Census, top: int | None) -> Occurrences:
     fields = ("source", "row", "column", "motion", "color")
     shown = commonest(found.inverse, top)
     return Occurrences("object", found.keys, found.inverse, fields, details, in_words, shown)
-
-
-def counted(count: int, noun: str) -> str:
-    """Return `count` with its noun."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def commonest(inverse: Integers, top: int | None) -> Integers:

@@ -7,9 +7,10 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from squarus.formats.occurrences import PLACES_A_STEP, counted, write_table
+from squarus.formats.occurrences import PLACES_A_STEP, write_table
 from squarus.matching.placements import Placements
 from squarus.matching.tiles import Tiles
+from squarus.plurals import counted
 from squarus.shapes.motions import Motion
 from squarus.slicing import slices
 

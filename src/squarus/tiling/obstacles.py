@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from squarus.cover.board import Cells
+from squarus.plurals import counted
 from squarus.shapes.regions import find_regions
 from squarus.tiling.puzzle import Puzzle
 
@@ -26,7 +27,7 @@ def _sums(terms: Iterable[tuple[int, int]], most: int) -> int:
 
 
 def _cells(count: int) -> str:
-    return f"{count:,} cell{'s' * (count != 1)}"
+    return counted(count, "cell")
 
 
 def _area(puzzle: Puzzle) -> str | None:
