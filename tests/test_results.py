@@ -1,5 +1,6 @@
 """The b-files agree with every published term, and with each other."""
 
+import hashlib
 from fractions import Fraction
 from math import prod
 from pathlib import Path
@@ -13,6 +14,8 @@ PUBLISHED = {
     "b000105": column("polyominoes", "free"),
     "b000988": column("polyominoes", "one-sided"),
     "b001168": column("polyominoes", "fixed"),
+    "b066158": column("trees", "fixed"),
+    "b131482": column("trees", "free"),
     "b003155": column("cuts", "halves"),
     "b064941": {s // 2: n for s, n in column("cuts", "pinwheel-quarters").items() if s % 2 == 0},
 } | {f"unchanged-{name}": column("polyominoes", f"unchanged:{name}") for name in MOTION_NAMES}
@@ -52,6 +55,13 @@ def test_the_last_published_half_turn_count_is_in_the_one_sided_count():
     assert half == column("polyominoes", "unchanged:half-turn")[71]
 
 
+def test_the_fixed_trees_to_44_have_the_checksum_of_the_published_b_file():
+    trees = read("b066158")
+    text = "".join(f"{size} {trees[size]}\n" for size in range(1, 45)) + "\n" * 5
+    published = "e0ed201123f0fa1c5929ed3a92f865459dd34e36a1a07a21415c5970ccba7df2"
+    assert hashlib.sha256(text.encode()).hexdigest() == published
+
+
 def predicted(counts, size):
     """Extrapolate the twelve ratios before `size`, as a polynomial in 1/n."""
     known = range(size - 12, size)
@@ -62,7 +72,7 @@ def predicted(counts, size):
     )
 
 
-@pytest.mark.parametrize(("name", "first", "digits"), [("b001168", 71, 20)])
+@pytest.mark.parametrize(("name", "first", "digits"), [("b001168", 71, 20), ("b066158", 45, 12)])
 def test_each_new_fixed_count_follows_from_the_ratios_before_it(name, first, digits):
     counts = read(name)
     for size in range(first, max(counts) + 1):
