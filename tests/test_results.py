@@ -14,12 +14,14 @@ PUBLISHED = {
     "b000105": column("polyominoes", "free"),
     "b000988": column("polyominoes", "one-sided"),
     "b001168": column("polyominoes", "fixed"),
+    "b006724": column("without-holes", "fixed"),
+    "b000104": column("without-holes", "free"),
     "b066158": column("trees", "fixed"),
     "b131482": column("trees", "free"),
     "b003155": column("cuts", "halves"),
     "b064941": {s // 2: n for s, n in column("cuts", "pinwheel-quarters").items() if s % 2 == 0},
 } | {f"unchanged-{name}": column("polyominoes", f"unchanged:{name}") for name in MOTION_NAMES}
-FROM_SIZE_0 = "b000105", "b000988", "b001168"
+FROM_SIZE_0 = "b000105", "b000988", "b001168", "b000104"
 
 
 def read(name):
@@ -72,7 +74,9 @@ def predicted(counts, size):
     )
 
 
-@pytest.mark.parametrize(("name", "first", "digits"), [("b001168", 71, 20), ("b066158", 45, 12)])
+@pytest.mark.parametrize(
+    ("name", "first", "digits"), [("b001168", 71, 20), ("b006724", 47, 16), ("b066158", 45, 12)]
+)
 def test_each_new_fixed_count_follows_from_the_ratios_before_it(name, first, digits):
     counts = read(name)
     for size in range(first, max(counts) + 1):
