@@ -18,8 +18,9 @@ from squarus.counting.strips import Placement, Strip, strips
 Swept = Strip | NarrowStrip | FloatingRuns
 Design = Swept | Search
 
-SECONDS_A_STEP, UNCOMPILED_SECONDS_A_STEP = 31e-9, 33e-6
-SECONDS_A_MOVE, UNCOMPILED_SECONDS_A_MOVE = 8e-9, 4e-6
+# Between a Zen 5 with AVX-512, at about 30 ns, and a Zen 3, at 70 to 90.
+SECONDS_A_STEP, UNCOMPILED_SECONDS_A_STEP = 55e-9, 33e-6
+SECONDS_A_MOVE, UNCOMPILED_SECONDS_A_MOVE = 14e-9, 4e-6
 SECONDS_A_JOB = 5e-4
 SECONDS_TO_COMPILE = 15.0
 SEARCH_BYTES = 16 << 20
