@@ -105,6 +105,9 @@ print(len(code) >= 10, [re.findall(r"[su]itofp .*", text) for text in code if "i
 def test_a_fork_while_another_thread_imports_numba():
     program = """
 import os, signal, sys, threading, time, squarus
+from squarus.jit import policy
+policy.SECONDS_TO_COMPILE = 0  # Or else, with a cold cache, Numba would never be imported.
+policy.worth_compiling(1)
 count = squarus.count
 threading.Thread(target=count, args=[14]).start()
 while "numba" not in sys.modules:

@@ -45,7 +45,7 @@ class _Cache(NullCache):
         self.is_writable = False
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
+        # Numba's own cache refreshes the context here, which imports what only compiling needs.
         if code := cache.read_code(self.function, _variant(sig, target_context.codegen())):
             return CompileResult._rebuild(target_context, *pickle.loads(code))
         self.is_writable = cache.is_writable(self.function)
