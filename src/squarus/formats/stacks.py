@@ -7,6 +7,7 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy_format
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from squarus.formats.text_grids import could_be_one
@@ -115,14 +116,18 @@ def _read_layout(layout: _Layout, records: Bytes) -> tuple[Bits, Bits] | None:
     empty, full = layout.marks
     first = records[0].tobytes()
     rows = first.removesuffix(layout.after).count(layout.between_rows) + 1
-    cells = first.count(empty) + first.count(full)
-    blank, is_cell = layout.blank(rows, cells // rows)
+    filled = records == full
+    cells = int(np.count_nonzero(filled[0]) + np.count_nonzero(records[0] == empty))
+    blank, _ = layout.blank(rows, columns := cells // rows)
     if len(blank) != len(first) or cells < rows:
         return None
-    filled = records == full
     fits = rows_equal(records + filled.view(np.uint8) * np.uint8((empty - full) % 256), blank)
-    grids = (filled if fits.all() else filled[fits]).compress(is_cell, axis=1)
-    return (fits, grids.reshape(len(grids), rows, -1)) if fits[0] else None
+    marks = (filled if fits.all() else filled[fits])[:, len(layout.before) :]
+    step = 1 + len(layout.between_cells)
+    row_length = step * (columns - 1) + 1
+    windows = sliding_window_view(marks, row_length, axis=1)
+    grids = windows[:, :: row_length + len(layout.between_rows), ::step][:, :rows]
+    return (fits, grids) if fits[0] else None
 
 
 def write_json(stacks: Iterable[NDArray[np.bool_]], file: BinaryIO) -> None:

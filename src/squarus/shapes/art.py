@@ -245,6 +245,6 @@ def to_art(grid: Grid, colors: bool = False) -> str:
 
 
 def _spell(grid: Grid, marks: str) -> str:
-    text = np.full((grid.shape[0], grid.shape[1] + 1), ord("\n"), np.uint8)
-    text[:, :-1] = np.frombuffer(marks.encode(), np.uint8)[grid.astype(np.uint8)]
-    return text.tobytes()[:-1].decode()
+    codes = np.empty((grid.shape[0], grid.shape[1] + 1), np.uint8)
+    codes[:, :-1], codes[:, -1] = grid, len(marks)
+    return codes.tobytes()[:-1].translate(marks.encode().ljust(256, b"\n")).decode()
