@@ -39,7 +39,12 @@ def _merge_rows(rows: Indices, words: int, width: int, slots: NDArray[np.int32])
 def _merge(rows: Indices, words: int, limb_bits: int, slots: NDArray[np.int32]) -> tuple[int, int]:
     """Add up rows with equal keys at the front. Return how many, and the top limbs' union."""
     width = rows.shape[1]
-    kept = _merge_rows(rows, 1, 2, slots) if width == 2 else _merge_rows(rows, words, width, slots)
+    if width == 2:
+        kept = _merge_rows(rows, 1, 2, slots)
+    elif words == 1 and width == 3:
+        kept = _merge_rows(rows, 1, 3, slots)
+    else:
+        kept = _merge_rows(rows, words, width, slots)
     top = 0
     for row in range(kept):
         for limb in range(words, width - 1):
@@ -110,6 +115,8 @@ def _file(
     words, width = children.keys.shape[1], rows.shape[1]
     if width == 2:
         _file_rows(parents, children, 1, 2, weights, least, ends, rows)
+    elif words == 1 and width == 3:
+        _file_rows(parents, children, 1, 3, weights, least, ends, rows)
     else:
         _file_rows(parents, children, words, width, weights, least, ends, rows)
 
