@@ -43,6 +43,7 @@ ANNOUNCED_SECONDS = 120
 # Saving puts all of a job's pieces on disk, and the old ones stay until the new ones are whole. A
 # job saves sooner when the disk is short, so it can do with less than it would take.
 LEAST_DISK_TO_PIECES, DISK_TO_PIECES = 1.25, 1.5
+TIME_SPILLING_TO_IN_MEMORY = 1.4
 
 _log = logging.getLogger(__name__)
 _keeper: ContextVar[ExitStack | None] = ContextVar("keeper", default=None)
@@ -154,9 +155,10 @@ def estimate(jobs: Sequence[AnyJob], settings: Settings) -> Estimate:
     tasks, pieces = capacity.task_bytes(jobs), capacity.piece_bytes(jobs)
     in_a_process = pieces * capacity.threads // capacity.workers
     memory = startup_memory + max(min(tasks + in_a_process, capacity.memory), tasks)
-    seconds = capacity.seconds(jobs)
+    spills = _spills(jobs, capacity)
+    seconds = capacity.seconds(jobs) * (TIME_SPILLING_TO_IN_MEMORY if spills else 1)
     saves = pieces and seconds > LONGEST_SNAPSHOT_SECONDS
-    disk = int(DISK_TO_PIECES * pieces) if saves or _spills(jobs, capacity) else 0
+    disk = int(DISK_TO_PIECES * pieces) if saves or spills else 0
     fits = not (_memory_shortage(jobs, settings) or _disk_shortage(jobs, settings))
     return Estimate(startup_seconds + seconds, memory, fits, disk)
 
