@@ -106,6 +106,9 @@ def check():
 def test_no_job_compiles_afterwards(tmp_path):
     done = subprocess.run([sys.executable, __file__], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    # Machine code must load in a process that has never run the compiler.
+    command = [sys.executable, "-m", "squarus", "compile"]
+    assert "Compiling" not in subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
 
 
 def test_a_cache_that_cannot_keep_them_is_refused(tmp_path, monkeypatch):
