@@ -7,4 +7,4 @@ def counted(count: int, noun: str, spec: str = ",") -> str:
     >>> counted(1, "cell"), counted(1200, "cell")
     ('1 cell', '1,200 cells')
     """
-    return f"{count:{spec}} {noun}{'s' * (count != 1)}"
+    return f"{count:{spec}} {noun}{'' if count == 1 else 's'}"

@@ -60,7 +60,8 @@ def test_counts_gives_every_size_on_any_threads(threads):
 
 def test_a_double_check_takes_other_jobs_and_agrees():
     single, double = (PolyominoCounts(20, by="symmetry", double_check=on) for on in (False, True))
-    first, second = ({job.name for job in route.jobs} for route in double._routes())
+    routes = double._routes(double._question)
+    first, second = ({job.name for job in route.jobs} for route in routes)
     assert len(second - first) > 0.9 * len(first)
     assert double.tables() == single.tables()
 

@@ -31,10 +31,10 @@ def method(*arguments, **options):
 def assert_methods_agree(monkeypatch, sizes, *arguments, **options):
     assert method(sizes, *arguments, **options) is Sweeping
     counts = sq.PolyominoCounts(sizes, *arguments, **options)
-    swept = counts._answer()
+    swept = counts._answer(counts._question)
     with monkeypatch.context() as patch:
         patch.setattr(table, "method_for", lambda question: Visiting)
-        assert counts._answer() == swept
+        assert counts._answer(counts._question) == swept
 
 
 @pytest.mark.parametrize("kind", KINDS)
