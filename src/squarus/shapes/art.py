@@ -230,9 +230,11 @@ def to_art(grid: Grid, colors: bool = False) -> str:
     """
     if not colors:
         return _spell(grid != 0, ".#")
-    if np.isin(grid, range(10)).all():
+    is_whole = grid.min(initial=0) >= 0 and (np.floor(grid) == grid).all()
+    greatest = grid.max(initial=0)
+    if is_whole and greatest < len(digits):
         return _spell(grid, "." + digits[1:])
-    if np.isin(grid, range(len(LETTERS) + 1)).all():
+    if is_whole and greatest <= len(LETTERS):
         art = _spell(grid, "." + LETTERS)
         # One line of letters could pass for a title, and so could some first rows.
         for text in (art, art.replace("", " ").replace(" \n ", "\n").strip())[len(grid) == 1 :]:
