@@ -49,6 +49,12 @@ def test_unclear_art_is_refused(art, words):
         from_art(art)
 
 
+@pytest.mark.parametrize("value", [-1, 53, 1.5, np.inf, np.nan, 2**70])
+def test_a_color_without_a_mark_is_refused(value):
+    with pytest.raises(ValueError, match="can't hold"):
+        to_art(np.array([[1, value], [2, 2]]), colors=True)
+
+
 @given(plain.grids(40, (1, 9)))
 def test_art_and_keys_read_back(grid):
     box = crop(grid)
